@@ -1,0 +1,1 @@
+//! The HTTP API, the MCP tools and the web UI.

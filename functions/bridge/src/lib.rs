@@ -1,0 +1,1 @@
+//! Polls Redis Streams and invokes the functions.

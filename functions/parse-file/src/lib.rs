@@ -1,0 +1,1 @@
+//! The parse-file stage.

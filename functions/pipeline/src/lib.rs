@@ -1,0 +1,1 @@
+//! Wires the six stages to a back end and runs them in one process.

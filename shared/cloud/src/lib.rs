@@ -1,0 +1,1 @@
+//! The shared ports: S3, MongoDB and Redis Streams.

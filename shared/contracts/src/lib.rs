@@ -1,0 +1,1 @@
+//! Events, ids and the public graph, delta and analysis types.

@@ -1,0 +1,1 @@
+//! Turns the bytes of Go, go.mod and Markdown files into facts.

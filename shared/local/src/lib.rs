@@ -1,0 +1,1 @@
+//! The embedded ports: a directory, SQLite and an in-process bus.

@@ -1,0 +1,1 @@
+//! The storage and messaging traits, the delivery loop and their conformance suite.

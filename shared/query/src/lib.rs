@@ -1,0 +1,1 @@
+//! The questions that the CLI, the HTTP API and the MCP server ask.

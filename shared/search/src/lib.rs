@@ -1,0 +1,1 @@
+//! The ranked text index over symbols and doc sections.

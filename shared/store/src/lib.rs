@@ -1,0 +1,1 @@
+//! Sources, runs, receipts, snapshots, deltas and documents, written once above the ports.
