@@ -1,0 +1,31 @@
+#!/usr/bin/env bash
+# Builds every function into target/lambda, where template.yaml looks for them.
+# Arguments go to `cargo lambda build`: --arm64, for one.
+set -euo pipefail
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+# shellcheck source=.ci/tools.sh
+. .ci/tools.sh
+need_pip cargo-lambda
+
+# Lambda's limit on an unzipped package.
+limit=$((250 * 1024 * 1024))
+functions=(sync parse-file docs-ingest fan-in delta analyze bridge api)
+
+binaries=()
+for name in "${functions[@]}"; do binaries+=(--bin "codewake-$name"); done
+
+# OpenSSL is linked in because the runtime image's is not the build machine's. Cargo Lambda's
+# own optimizations are off because they abort on panic, and a stage catches one file's panic.
+CARGO_PROFILE_RELEASE_STRIP=symbols cargo lambda build --release --disable-optimizations \
+    --workspace "${binaries[@]}" --features lambda,codewake-api/lambda,git2/vendored-openssl \
+    --lambda-dir target/lambda "$@"
+
+for name in "${functions[@]}"; do
+    bytes=$(wc -c <"target/lambda/codewake-$name/bootstrap")
+    printf '%-12s %3d MiB\n' "$name" $((bytes >> 20))
+    if [ "$bytes" -gt $limit ]; then
+        echo "codewake-$name is past Lambda's limit of 250 MiB" >&2
+        exit 1
+    fi
+done
