@@ -1,1 +1,17 @@
 //! Events, ids and the public graph, delta and analysis types.
+
+pub mod analysis;
+pub mod delta;
+pub mod graph;
+
+mod diagnostic;
+pub mod events;
+mod ids;
+mod run;
+mod streams;
+
+pub use diagnostic::{Diagnostic, Severity};
+pub use events::{ChangeType, Event, FileKind, SourceKind, Subject};
+pub use ids::{AnalysisId, ArtifactId, ChunkId, CommitSha, DeltaId, DocId, EventId, JobId, RepoId, SnapshotId, TraceId, digest};
+pub use run::{DocCounts, Run, RunStatus};
+pub use streams::{StageName, Stream, Subscription, UnknownName};

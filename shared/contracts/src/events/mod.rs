@@ -1,0 +1,119 @@
+//! Every event on the wire. Events are read leniently and written strictly.
+
+mod envelope;
+mod history;
+mod parsing;
+mod sync;
+mod validate;
+
+use serde::Serialize;
+
+pub use self::envelope::{EVENT_VERSION, Envelope, Subject};
+pub use self::history::{CommitAnalysisReady, GraphDeltaReady};
+pub use self::parsing::{
+    ChunkRef, ChunksReady, DocsParsedReady, GRAPH_SCHEMA_VERSION, GraphArtifactReady,
+    PARSER_VERSION, ParserDiagnosticsReady, SnapshotProgress,
+};
+pub use self::sync::{
+    ChangeType, CommitsChanged, FileChanged, FileKind, RepoSnapshotReady, SourceKind, SyncRequested,
+};
+pub use self::validate::InvalidEvent;
+use crate::{RepoId, Stream, TraceId};
+
+macro_rules! events {
+    ($($type:ident on $stream:ident,)*) => {
+        /// Any event. Its stream decides its type, so its JSON has no tag.
+        #[derive(Clone, Debug, PartialEq, Serialize)]
+        #[serde(untagged)]
+        pub enum Event {
+            SyncRequested(SyncRequested),
+            $($type($type),)*
+        }
+
+        impl Event {
+            pub fn stream(&self) -> Stream {
+                match self {
+                    Self::SyncRequested(_) => Stream::SyncRequested,
+                    $(Self::$type(_) => Stream::$stream,)*
+                }
+            }
+
+            pub fn envelope(&self) -> &Envelope {
+                match self {
+                    Self::SyncRequested(event) => &event.envelope,
+                    $(Self::$type(event) => &event.envelope,)*
+                }
+            }
+
+            /// Absent only from a sync request, which comes before any snapshot.
+            pub fn subject(&self) -> Option<&Subject> {
+                match self {
+                    Self::SyncRequested(_) => None,
+                    $(Self::$type(event) => Some(&event.subject),)*
+                }
+            }
+
+            pub fn repo_id(&self) -> &RepoId {
+                match self {
+                    Self::SyncRequested(event) => &event.repo_id,
+                    $(Self::$type(event) => &event.subject.repo_id,)*
+                }
+            }
+
+            pub fn trace_id(&self) -> Option<&TraceId> {
+                match self {
+                    Self::SyncRequested(event) => Some(&event.trace_id),
+                    $(Self::$type(event) => event.subject.trace_id.as_ref(),)*
+                }
+            }
+
+            fn parse(stream: Stream, payload: &str) -> serde_json::Result<Self> {
+                match stream {
+                    Stream::SyncRequested => serde_json::from_str(payload).map(Self::SyncRequested),
+                    $(Stream::$stream => serde_json::from_str(payload).map(Self::$type),)*
+                }
+            }
+        }
+
+        $(impl From<$type> for Event {
+            fn from(event: $type) -> Self {
+                Self::$type(event)
+            }
+        })*
+    };
+}
+
+events! {
+    RepoSnapshotReady on RepoSnapshotReady,
+    FileChanged on FilesChanged,
+    CommitsChanged on CommitsChanged,
+    ChunksReady on ChunksReady,
+    ParserDiagnosticsReady on ParserDiagnosticsReady,
+    DocsParsedReady on DocsParsedReady,
+    SnapshotProgress on SnapshotProgress,
+    GraphArtifactReady on GraphArtifactReady,
+    GraphDeltaReady on GraphDeltaReady,
+    CommitAnalysisReady on CommitAnalysisReady,
+}
+
+impl From<SyncRequested> for Event {
+    fn from(event: SyncRequested) -> Self {
+        Self::SyncRequested(event)
+    }
+}
+
+impl Event {
+    /// Reads a payload. Unknown fields are ignored, and the envelope may be incomplete.
+    pub fn decode(stream: Stream, payload: &str) -> Result<Self, InvalidEvent> {
+        let event = Self::parse(stream, payload)?;
+        validate::content(&event)?;
+        Ok(event)
+    }
+
+    /// Validates the event, envelope included, and writes its payload.
+    pub fn encode(&self) -> Result<String, InvalidEvent> {
+        validate::envelope(self.envelope())?;
+        validate::content(self)?;
+        Ok(serde_json::to_string(self)?)
+    }
+}

@@ -1,0 +1,4 @@
+PRAGMA synchronous = NORMAL;
+PRAGMA cache_size = -16384;
+PRAGMA wal_autocheckpoint = 8192;
+PRAGMA journal_size_limit = 33554432;

@@ -1,0 +1,3 @@
+SELECT count(*)
+FROM records
+WHERE collection = ?1 AND key >= ?2 AND key < ?3

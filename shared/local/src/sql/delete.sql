@@ -1,0 +1,2 @@
+DELETE FROM records
+WHERE collection = ?1 AND key = ?2

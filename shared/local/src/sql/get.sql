@@ -1,0 +1,3 @@
+SELECT key, version, due_at, fields, body
+FROM records
+WHERE collection = ?1 AND key = ?2

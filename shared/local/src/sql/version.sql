@@ -1,0 +1,3 @@
+SELECT version
+FROM records
+WHERE collection = ?1 AND key = ?2
