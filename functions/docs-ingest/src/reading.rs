@@ -1,0 +1,95 @@
+//! One Markdown file, from its bytes to what is stored and announced of it.
+
+use codewake_contracts::events::{DocsParsedReady, FileChanged, ParserDiagnosticsReady};
+use codewake_contracts::{DocId, Event};
+use codewake_extract::{Facts, Reader, decode, markdown};
+use codewake_git::{Content, Skipped};
+use codewake_ports::Result;
+use codewake_store::documents::Document;
+use codewake_store::{Artifact, FileOutcome, FileReceipt, ParseJob, Route};
+
+pub(crate) struct Reading {
+    pub artifact: Artifact,
+    /// With its text.
+    pub document: Option<(Document, String)>,
+    pub event: Option<Event>,
+    pub receipt: FileReceipt,
+}
+
+/// What makes a file a document. One that the filter leaves out has none.
+pub(crate) struct Identity<'a> {
+    pub doc_id: DocId,
+    pub blob: &'a str,
+    pub generation: u64,
+}
+
+/// Facts are kept of every file, so that no filter changes the stored graph.
+pub(crate) fn read(
+    file: &FileChanged,
+    content: Content,
+    identity: Option<Identity<'_>>,
+) -> Result<Reading> {
+    let bytes = match content {
+        Ok(bytes) => bytes,
+        Err(reason) => return pass_over(file, reason, identity.is_some()),
+    };
+    let job = ParseJob::new(&file.subject, &file.file_path, FileOutcome::Parsed, vec![]);
+    let facts = Reader::Markdown.extract(&bytes, None);
+
+    let document = match (&facts, identity) {
+        (Facts::Markdown(outline), Some(identity)) => Some(Document {
+            doc_id: identity.doc_id,
+            file: file.file_path.clone(),
+            title: outline.title_or_file_name(&file.file_path).to_owned(),
+            section_count: outline.sections.len(),
+            blob: identity.blob.to_owned(),
+            generation: identity.generation,
+        }),
+        _ => None,
+    };
+    let text = || markdown::normalize(&decode(&bytes)).into_owned();
+
+    Ok(Reading {
+        artifact: Artifact::new(&job, &facts, None)?,
+        event: document.as_ref().map(|document| announce(&job, document)),
+        document: document.map(|document| (document, text())),
+        receipt: receipt(job),
+    })
+}
+
+fn pass_over(file: &FileChanged, reason: Skipped, is_wanted: bool) -> Result<Reading> {
+    let outcome = match reason {
+        Skipped::Missing => FileOutcome::Missing,
+        _ => FileOutcome::Skipped,
+    };
+    let diagnostics = Vec::from_iter(is_wanted.then(|| reason.diagnostic(&file.file_path)));
+    let job = ParseJob::new(&file.subject, &file.file_path, outcome, diagnostics);
+    let report =
+        || ParserDiagnosticsReady::new(&job.subject, job.job_id.clone(), job.diagnostics.clone());
+
+    Ok(Reading {
+        artifact: Artifact::new(&job, &Facts::Unreadable, None)?,
+        document: None,
+        event: is_wanted.then(|| report().into()),
+        receipt: receipt(job),
+    })
+}
+
+fn announce(job: &ParseJob, document: &Document) -> Event {
+    let uri = format!("mongo://code_graph_artifacts/{}", job.artifact_id);
+    let event = DocsParsedReady {
+        title: Some(document.title.clone()),
+        section_count: Some(document.section_count as u64),
+        ..DocsParsedReady::new(&job.subject, &document.file, document.doc_id.clone(), uri)
+    };
+    event.into()
+}
+
+fn receipt(job: ParseJob) -> FileReceipt {
+    FileReceipt {
+        path: job.file_path,
+        route: Route::Docs,
+        outcome: job.outcome,
+        diagnostics: job.diagnostics,
+    }
+}

@@ -1,0 +1,311 @@
+//! Which declaration a name in a document stands for.
+//!
+//! A wrong edge becomes a false report of a stale document, while a missing one costs little. So a
+//! name is bound only if it has one candidate, and never if it could be an ordinary word.
+
+use codewake_contracts::graph::NodeKind;
+use codewake_extract::markdown::{Form, Mention, Step};
+use itertools::Itertools;
+
+use super::index::Lookups;
+use super::signature::yielded_type;
+use crate::graph::{Key, Symbol, Traits};
+use crate::path;
+
+/// How many embedded types and aliases a member is looked for through.
+const MAX_PROMOTIONS: usize = 6;
+
+/// Standard packages whose names repositories reuse. In an example without imports, `json.Marshal`
+/// is the standard one.
+const STANDARD_PACKAGES: &str = "atomic binary bufio bytes cmp context debug errors exec filepath \
+    flag fmt fs hash html http httptest httputil io ioutil json log maps math net os path rand \
+    reflect regexp runtime signal slices slog sort sql strconv strings sync template testing time \
+    tls url xml";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Miss {
+    /// Nothing goes by the name.
+    Absent,
+    /// Something may, but which cannot be told.
+    Unsure,
+}
+
+/// One declaration, or its twins under different build constraints. Never empty, and sorted by id.
+type Found<'a> = Result<Vec<&'a Symbol>, Miss>;
+
+pub(super) struct Mentions<'a> {
+    lookups: &'a Lookups<'a>,
+    /// The document's own.
+    directory: &'a str,
+}
+
+impl<'a> Mentions<'a> {
+    pub fn new(lookups: &'a Lookups<'a>, directory: &'a str) -> Self {
+        Self { lookups, directory }
+    }
+
+    pub fn resolve(&self, mention: &Mention) -> Result<Vec<Key>, Miss> {
+        let (first, rest) = mention.steps.split_first().ok_or(Miss::Unsure)?;
+        let found = match (&mention.import, rest) {
+            _ if mention.form == Form::File => self.file(&first.name),
+            (Some(import), _) => self.through_packages(&self.imported(import), &mention.steps),
+            (None, []) => self.bare(first, mention.form),
+            (None, _) => self.qualified(first, rest, mention.form),
+        };
+        Ok(found?.into_iter().map(Symbol::key).collect())
+    }
+
+    fn file(&self, written: &str) -> Found<'a> {
+        let files = |name: &str| {
+            let named = self.lookups.named(name);
+            named.filter(|symbol| symbol.kind == NodeKind::File)
+        };
+        let at = |path: &str| unique(files(path).filter(|file| file.path == path));
+        // Tutorials have their readers write a `main.go` of their own.
+        if written == "main.go" {
+            return Err(Miss::Unsure);
+        }
+
+        let beside = path::join(self.directory, written).ok_or(Miss::Unsure)?;
+        first_found([&|| at(&beside), &|| at(written), &|| unique(files(written))])
+    }
+
+    fn bare(&self, step: &Step, form: Form) -> Found<'a> {
+        let name = step.name.as_str();
+        let is_compound = is_compound(name);
+        let is_capitalised = is_exported(name) && name.contains(char::is_lowercase);
+        let could_be_code = match form {
+            Form::Span => step.called || is_compound || is_capitalised,
+            _ => is_compound,
+        };
+        if !could_be_code {
+            return Err(Miss::Unsure);
+        }
+
+        let candidates: Vec<&Symbol> = self
+            .declarations(name)
+            .filter(|symbol| match symbol.kind {
+                NodeKind::Field => form == Form::Span && is_compound && is_exported(name),
+                NodeKind::Method => form == Form::Span,
+                _ => true,
+            })
+            .collect();
+        let near = |symbol: &Symbol| symbol.directory() == self.directory;
+        // From afar, `lower_case` and `lowerCase` are far more often settings than declarations.
+        let visible = |symbol: &Symbol| {
+            let is_own = !symbol.traits.contains(Traits::GENERATED);
+            is_own && (is_exported(name) || symbol.kind.is_callable() || symbol.kind.is_type())
+        };
+        let among = |keep: &dyn Fn(&Symbol) -> bool| {
+            unique(candidates.iter().copied().filter(|symbol| keep(symbol)))
+        };
+
+        let found = first_found([
+            &|| among(&|symbol| near(symbol) && is_top_level(symbol)),
+            &|| among(&near),
+            &|| among(&visible),
+        ]);
+        found.map_err(|miss| {
+            if candidates.is_empty() {
+                miss
+            } else {
+                Miss::Unsure
+            }
+        })
+    }
+
+    fn qualified(&self, first: &Step, rest: &[Step], form: Form) -> Found<'a> {
+        let name = first.name.as_str();
+        let is_standard = STANDARD_PACKAGES.split(' ').contains(&name);
+        let packages: Vec<&Symbol> = self
+            .packages(name)
+            .filter(|package| package.package == name && name != "main" && !first.called)
+            .filter(|package| {
+                !is_standard || package.path.is_empty() || package.path == self.directory
+            })
+            .collect();
+        if !packages.is_empty() {
+            return self.through_packages(&packages, rest);
+        }
+        if is_standard {
+            return Err(Miss::Unsure);
+        }
+
+        let could_be_code = is_exported(name) || is_compound(name);
+        let owners: Vec<&Symbol> = self
+            .declarations(name)
+            .filter(|symbol| could_be_code && is_top_level(symbol))
+            .collect();
+        let near = |owner: &&Symbol| owner.directory() == self.directory;
+        first_found([
+            &|| self.through_owners(owners.iter().copied().filter(near), rest),
+            &|| self.through_owners(owners.iter().copied(), rest),
+            &|| match rest {
+                [member] if form != Form::Prose && !first.called => self.on_variable(name, member),
+                _ => Err(Miss::Absent),
+            },
+        ])
+    }
+
+    /// Reads `c.JSON` or `rootCmd.Execute` by Go's habit of naming a variable after its type.
+    fn on_variable(&self, variable: &str, member: &Step) -> Found<'a> {
+        if is_exported(variable) || !is_exported(&member.name) {
+            return Err(Miss::Absent);
+        }
+        unique(self.declarations(&member.name).filter(|symbol| {
+            let owner = symbol.name.split_once('.').map(|(owner, _)| owner);
+            owner.is_some_and(|owner| is_exported(owner) && abbreviates(variable, owner))
+        }))
+    }
+
+    fn imported(&self, import: &str) -> Vec<&'a Symbol> {
+        let by_path = self.packages(import).filter(|package| {
+            package.signature == import || (import.contains('/') && package.path == import)
+        });
+        // A tree without a `go.mod` does not say what it is imported as.
+        let has_host = |path: &str| {
+            path.split('/')
+                .next()
+                .is_some_and(|host| host.contains('.'))
+        };
+        let by_name = self.packages(path::file_name(import)).filter(|package| {
+            has_host(import) && !has_host(&package.signature) && import.ends_with(&*package.path)
+        });
+        by_path.chain(by_name).collect()
+    }
+
+    fn through_packages(&self, packages: &[&Symbol], steps: &[Step]) -> Found<'a> {
+        let (first, rest) = steps.split_first().ok_or(Miss::Unsure)?;
+        let declared = self.declarations(&first.name).filter(|symbol| {
+            let holds = |package: &&Symbol| package.path == symbol.directory();
+            is_top_level(symbol) && packages.iter().any(holds)
+        });
+        // `config.global` is a setting even when the package `config` has such a variable.
+        if !is_exported(&first.name) && !is_compound(&first.name) && !first.called {
+            return Err(Miss::Unsure);
+        }
+        self.through_owners(declared, rest)
+    }
+
+    /// Follows `steps` from each of `owners`. All that lead somewhere must lead to the same place.
+    fn through_owners(
+        &self,
+        owners: impl Iterator<Item = &'a Symbol>,
+        steps: &[Step],
+    ) -> Found<'a> {
+        let mut reached = Vec::new();
+        for owner in owners {
+            let start = Ok(vec![owner]);
+            match steps
+                .iter()
+                .fold(start, |found, step| self.member(found?[0], &step.name))
+            {
+                Ok(members) => reached.extend(members),
+                Err(Miss::Absent) => {}
+                Err(Miss::Unsure) => return Err(Miss::Unsure),
+            }
+        }
+        unique(reached)
+    }
+
+    /// The field or method called `name` of `owner`, or of the type that `owner` yields.
+    fn member(&self, owner: &'a Symbol, name: &str) -> Found<'a> {
+        let mut types = if owner.kind.is_type() {
+            vec![owner]
+        } else {
+            vec![self.type_of(owner).ok_or(Miss::Unsure)?]
+        };
+
+        for _ in 0..MAX_PROMOTIONS {
+            let members = types.iter().flat_map(|&owner| {
+                self.declarations(&format!("{}.{name}", owner.name))
+                    .filter(move |member| member.directory() == owner.directory())
+            });
+            match unique(members) {
+                Err(Miss::Absent) => {}
+                found => return found,
+            }
+
+            types = types
+                .into_iter()
+                .flat_map(|owner| {
+                    let embedded = self.lookups.embedded_in(owner);
+                    embedded.into_iter().chain(self.type_of(owner))
+                })
+                .filter(|symbol| symbol.kind.is_type())
+                .unique_by(|symbol| &symbol.id)
+                .collect();
+        }
+        Err(Miss::Absent)
+    }
+
+    fn type_of(&self, symbol: &Symbol) -> Option<&'a Symbol> {
+        let wanted = yielded_type(symbol)?;
+        let types = self.declarations(wanted.name).filter(|candidate| {
+            let is_beside = candidate.directory() == symbol.directory();
+            let is_placed = match wanted.package {
+                Some(package) => candidate.package == package && !is_beside,
+                None => is_beside,
+            };
+            candidate.kind.is_type() && is_placed
+        });
+        Some(unique(types).ok()?[0])
+    }
+
+    fn declarations(&self, name: &str) -> impl Iterator<Item = &'a Symbol> + use<'a> {
+        let named = self.lookups.named(name);
+        named.filter(|symbol| symbol.kind.is_declaration())
+    }
+
+    fn packages(&self, name: &str) -> impl Iterator<Item = &'a Symbol> + use<'a> {
+        let named = self.lookups.named(name);
+        named.filter(|symbol| symbol.kind == NodeKind::Package)
+    }
+}
+
+fn unique<'a>(candidates: impl IntoIterator<Item = &'a Symbol>) -> Found<'a> {
+    let mut twins: Vec<&Symbol> = Vec::new();
+    for symbol in candidates {
+        let differs =
+            |first: &&Symbol| first.name != symbol.name || first.directory() != symbol.directory();
+        if twins.first().is_some_and(differs) {
+            return Err(Miss::Unsure);
+        }
+        twins.push(symbol);
+    }
+    twins.sort_unstable_by_key(|symbol| &symbol.id);
+    twins.dedup_by_key(|symbol| &symbol.id);
+    if twins.is_empty() {
+        Err(Miss::Absent)
+    } else {
+        Ok(twins)
+    }
+}
+
+/// The answer of the first rule that has any candidate.
+fn first_found<'a, const N: usize>(rules: [&dyn Fn() -> Found<'a>; N]) -> Found<'a> {
+    let mut answers = rules.into_iter().map(|rule| rule());
+    let decisive = answers.find(|answer| !matches!(answer, Err(Miss::Absent)));
+    decisive.unwrap_or(Err(Miss::Absent))
+}
+
+fn is_top_level(symbol: &Symbol) -> bool {
+    !matches!(symbol.kind, NodeKind::Method | NodeKind::Field)
+}
+
+fn is_exported(name: &str) -> bool {
+    name.starts_with(char::is_uppercase)
+}
+
+/// `BindJSON`, `newEngine` and `HTMLRender` are no words of any language; `Bind` and `HTML` are.
+fn is_compound(name: &str) -> bool {
+    name.contains(char::is_lowercase) && name.chars().skip(1).any(char::is_uppercase)
+}
+
+/// Whether the last word of `variable` is a short form of `owner`, as `ctx` is of `Context`.
+fn abbreviates(variable: &str, owner: &str) -> bool {
+    let last_word = &variable[variable.rfind(char::is_uppercase).unwrap_or(0)..];
+    let (short, owner) = (last_word.to_lowercase(), owner.to_lowercase());
+    let mut letters = owner.chars();
+    short.chars().next() == owner.chars().next() && short.chars().all(|c| letters.contains(&c))
+}

@@ -1,0 +1,314 @@
+//! Documents in the graph: their sections, the links between them, and the code that they mention.
+//!
+//! Linking a document records every name and path that it looked up, found or not. A later change
+//! relinks only the documents that looked up something which it touched.
+
+mod index;
+mod links;
+mod mentions;
+mod nodes;
+mod signature;
+
+use std::mem;
+use std::sync::Arc;
+
+use codewake_contracts::graph::NodeKind;
+use codewake_extract::markdown::{Document, Link, Step};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+
+use crate::graph::{Edge, Graph, Key, Relation, Symbol};
+use crate::path;
+use index::{Index, Lookups};
+use links::Destination;
+use mentions::{Mentions, Miss};
+use nodes::Page;
+pub use nodes::{document_id, section_id};
+
+/// A mention or link that is still written in a document, though what it pointed at is gone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Dangling {
+    pub file: SmolStr,
+    pub line: u32,
+    /// The id of the section that holds it, or of the document above the first heading.
+    pub section: SmolStr,
+    /// [`Relation::Mentions`] for a name, [`Relation::Links`] for a link.
+    pub relation: Relation,
+    /// What it pointed at, as that was. A file that had no node is given one.
+    pub target: Symbol,
+}
+
+/// The documents of a tree. All of it follows from their facts and the graph, so none is saved.
+#[derive(Default)]
+pub struct Docs {
+    pages: FxHashMap<SmolStr, Page>,
+    /// What the references of each document pointed at when it was last linked.
+    targets: FxHashMap<SmolStr, Targets>,
+    /// The documents that were set since the last link, each as it was before.
+    edited: FxHashMap<SmolStr, Option<Page>>,
+    index: Index,
+    /// The documents that ever looked each thing up. One too many costs only a needless relink.
+    watchers: FxHashMap<Key, FxHashSet<SmolStr>>,
+    relinked: usize,
+}
+
+/// Keyed by how a reference is written, so that it is recognised wherever an edit moves it.
+#[derive(Default)]
+struct Targets {
+    mentions: FxHashMap<(Option<SmolStr>, Vec<Step>), Vec<Key>>,
+    links: FxHashMap<(SmolStr, Option<SmolStr>), Key>,
+}
+
+/// A reference that lost its target.
+struct Loss {
+    line: u32,
+    relation: Relation,
+    target: Key,
+}
+
+impl Docs {
+    /// Adds, replaces or removes the document at `path`. The graph follows at the next link.
+    pub fn set(&mut self, path: &str, document: Option<Arc<Document>>) {
+        let old = match document {
+            Some(document) => self.pages.insert(path.into(), Page::new(path, document)),
+            None => self.pages.remove(path),
+        };
+        self.edited.entry(path.into()).or_insert(old);
+    }
+
+    pub fn document(&self, path: &str) -> Option<&Document> {
+        self.pages.get(path).map(|page| &*page.document)
+    }
+
+    /// How many documents the last link had to read.
+    pub fn relinked(&self) -> usize {
+        self.relinked
+    }
+
+    /// Brings the documents' nodes and edges in line with the graph's uncommitted edits, and
+    /// returns what those broke, by file and line. `removed` are the paths that left the tree.
+    pub(crate) fn link<'a>(
+        &mut self,
+        graph: &mut Graph,
+        removed: impl IntoIterator<Item = &'a str>,
+    ) -> Vec<Dangling> {
+        let removed: FxHashMap<Key, &str> = removed
+            .into_iter()
+            .map(|path| (Key::of(path), path))
+            .collect();
+        let mut touched = self.index.update(graph);
+        touched.extend(removed.keys());
+        touched.extend(self.edited.keys().map(|path| Key::of(path)));
+
+        let mut stale = self.replace_edited(graph);
+        let watchers = touched.iter().filter_map(|key| self.watchers.get(key));
+        stale.extend(watchers.flatten().cloned());
+        stale.retain(|path| self.pages.contains_key(path));
+        self.relinked = stale.len();
+
+        let mut losses = Vec::new();
+        for path in stale {
+            let lost = self.link_page(graph, &path, &removed);
+            losses.extend(lost.into_iter().map(|loss| (path.clone(), loss)));
+        }
+        self.describe(graph, losses, &removed)
+    }
+
+    /// Removes the old nodes of the edited documents, and returns their paths.
+    fn replace_edited(&mut self, graph: &mut Graph) -> FxHashSet<SmolStr> {
+        let edited = mem::take(&mut self.edited);
+        let mut departed: FxHashMap<u64, Vec<Targets>> = FxHashMap::default();
+        for (path, old) in &edited {
+            let Some(old) = old else { continue };
+            old.keys().for_each(|key| graph.remove(key));
+            if !self.pages.contains_key(path) {
+                let targets = self.targets.remove(path);
+                departed.entry(old.hash()).or_default().extend(targets);
+            }
+        }
+
+        // A moved document keeps its past, so that the relative links which the move broke show.
+        for (path, _) in edited.iter().filter(|(_, old)| old.is_none()) {
+            let same = self
+                .pages
+                .get(path)
+                .and_then(|page| departed.get(&page.hash()));
+            if let Some([targets]) = same.map(Vec::as_slice) {
+                let inherited = Targets {
+                    links: targets.links.clone(),
+                    mentions: targets.mentions.clone(),
+                };
+                self.targets.insert(path.clone(), inherited);
+            }
+        }
+        edited.into_keys().collect()
+    }
+
+    fn link_page(
+        &mut self,
+        graph: &mut Graph,
+        path: &SmolStr,
+        removed: &FxHashMap<Key, &str>,
+    ) -> Vec<Loss> {
+        let page = &self.pages[path];
+        let mut linker = PageLinker {
+            lookups: Lookups::new(&self.index, graph),
+            page,
+            before: self.targets.remove(path).unwrap_or_default(),
+            after: Targets::default(),
+            edges: Vec::new(),
+            losses: Vec::new(),
+        };
+        linker.mentions();
+        for link in &page.document.links {
+            linker.link(link, &self.pages, removed);
+        }
+
+        let PageLinker {
+            lookups,
+            after,
+            edges,
+            losses,
+            ..
+        } = linker;
+        for key in lookups.into_watched() {
+            self.watchers.entry(key).or_default().insert(path.clone());
+        }
+        page.put(graph, edges);
+        self.targets.insert(path.clone(), after);
+        losses
+    }
+
+    fn describe(
+        &self,
+        graph: &Graph,
+        losses: Vec<(SmolStr, Loss)>,
+        removed: &FxHashMap<Key, &str>,
+    ) -> Vec<Dangling> {
+        if losses.is_empty() {
+            return Vec::new();
+        }
+        let gone: FxHashMap<Key, &Symbol> = graph
+            .pending()
+            .filter_map(|(old, new)| old.filter(|_| new.is_none()))
+            .map(|symbol| (symbol.key(), symbol))
+            .collect();
+
+        let target = |loss: &Loss| {
+            let kept = graph.lookup(loss.target).and_then(|node| graph.get(node));
+            // A name whose symbol is still there failed at an earlier step, which has its own loss.
+            let kept = kept.filter(|_| loss.relation == Relation::Links);
+            let node = gone.get(&loss.target).copied().or(kept).cloned();
+            node.or_else(|| removed.get(&loss.target).map(|path| plain_file(path)))
+        };
+        let mut dangling: Vec<Dangling> = losses
+            .into_iter()
+            .filter_map(|(file, loss)| {
+                Some(Dangling {
+                    section: self.pages[&file].id_at(loss.line),
+                    target: target(&loss)?,
+                    line: loss.line,
+                    relation: loss.relation,
+                    file,
+                })
+            })
+            .collect();
+
+        let order = |found: &Dangling| (found.file.clone(), found.line, found.target.id.clone());
+        dangling.sort_by_key(order);
+        dangling.dedup_by_key(|found| order(found));
+        dangling
+    }
+}
+
+struct PageLinker<'a> {
+    lookups: Lookups<'a>,
+    page: &'a Page,
+    before: Targets,
+    after: Targets,
+    /// Each edge's offset is still its line in the file.
+    edges: Vec<Edge>,
+    losses: Vec<Loss>,
+}
+
+impl PageLinker<'_> {
+    fn mentions(&mut self) {
+        let resolver = Mentions::new(&self.lookups, path::directory(&self.page.path));
+        let mut answers = FxHashMap::default();
+
+        for mention in &self.page.document.mentions {
+            let written = || (mention.import.clone(), mention.steps.clone());
+            let answer = answers
+                .entry((mention.form, &mention.import, &mention.steps))
+                .or_insert_with(|| {
+                    let answer = resolver.resolve(mention);
+                    if let Ok(keys) = &answer {
+                        self.after.mentions.insert(written(), keys.clone());
+                    }
+                    answer
+                });
+
+            let (line, relation) = (mention.line, Relation::Mentions);
+            match answer {
+                Ok(keys) => {
+                    let edges = keys.iter().map(|&key| Edge::new(relation, key, line));
+                    self.edges.extend(edges);
+                }
+                Err(Miss::Absent) if !self.before.mentions.is_empty() => {
+                    let lost = self.before.mentions.get(&written()).into_iter().flatten();
+                    self.losses.extend(lost.take(1).map(|&target| Loss {
+                        line,
+                        relation,
+                        target,
+                    }));
+                }
+                Err(_) => {}
+            }
+        }
+    }
+
+    fn link(
+        &mut self,
+        link: &Link,
+        pages: &FxHashMap<SmolStr, Page>,
+        removed: &FxHashMap<Key, &str>,
+    ) {
+        let written = (link.path.clone(), link.fragment.clone());
+        let before = self.before.links.get(&written).copied();
+
+        let lost = match links::resolve(link, self.page, pages, &self.lookups) {
+            Destination::Node(relation, key) => {
+                self.edges.push(Edge::new(relation, key, link.line));
+                self.after.links.insert(written, key);
+                None
+            }
+            Destination::LacksFragment(document) => {
+                self.edges
+                    .push(Edge::new(Relation::Links, document, link.line));
+                before
+            }
+            Destination::Unknown(path) => {
+                let file = path.map(|path| Key::of(&path));
+                before.or(file.filter(|file| removed.contains_key(file)))
+            }
+        };
+        self.losses.extend(lost.map(|target| Loss {
+            line: link.line,
+            relation: Relation::Links,
+            target,
+        }));
+    }
+}
+
+fn plain_file(path: &str) -> Symbol {
+    Symbol {
+        path: path.into(),
+        start_line: 1,
+        end_line: 1,
+        ..Symbol::new(
+            format!("file:{path}"),
+            NodeKind::File,
+            path::file_name(path),
+        )
+    }
+}

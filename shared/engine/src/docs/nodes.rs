@@ -1,0 +1,129 @@
+//! The nodes of one document.
+
+use std::hash::BuildHasher;
+use std::iter;
+use std::sync::Arc;
+
+use codewake_contracts::graph::NodeKind;
+use codewake_extract::markdown::Document;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smol_str::{SmolStr, format_smolstr};
+
+use crate::graph::{Edge, Graph, Hashes, Key, Relation, Symbol};
+
+pub fn document_id(path: &str) -> SmolStr {
+    format_smolstr!("doc:{path}")
+}
+
+pub fn section_id(path: &str, slug: &str) -> SmolStr {
+    format_smolstr!("doc:{path}#{slug}")
+}
+
+/// A document at a path.
+pub(super) struct Page {
+    pub path: SmolStr,
+    pub document: Arc<Document>,
+    pub key: Key,
+    sections: Vec<Key>,
+    /// The node behind each fragment, in lower case.
+    fragments: FxHashMap<SmolStr, Key>,
+}
+
+impl Page {
+    pub fn new(path: &str, document: Arc<Document>) -> Self {
+        let key = Key::of(&document_id(path));
+        let slugs = || document.sections.iter().map(|section| &section.slug);
+        let sections: Vec<Key> = slugs()
+            .map(|slug| Key::of(&section_id(path, slug)))
+            .collect();
+
+        let anchors = document.anchors.iter().map(|anchor| {
+            let holder = document.section_at(anchor.line);
+            let name = anchor.name.to_lowercase().into();
+            (name, holder.map_or(key, |index| sections[index]))
+        });
+        let fragments = anchors
+            .chain(slugs().cloned().zip(sections.iter().copied()))
+            .collect();
+
+        Self {
+            path: path.into(),
+            document,
+            key,
+            sections,
+            fragments,
+        }
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = Key> {
+        iter::once(self.key).chain(self.sections.iter().copied())
+    }
+
+    pub fn fragment(&self, name: &str) -> Option<Key> {
+        self.fragments.get(name.to_lowercase().as_str()).copied()
+    }
+
+    /// Equal for equal texts.
+    pub fn hash(&self) -> u64 {
+        let sections = self.document.sections.iter();
+        sections.fold(self.document.preamble_hash, |hash, section| {
+            FxBuildHasher.hash_one((hash, section.hash))
+        })
+    }
+
+    /// The id of the node that holds `line`.
+    pub fn id_at(&self, line: u32) -> SmolStr {
+        match self.document.section_at(line) {
+            Some(index) => section_id(&self.path, &self.document.sections[index].slug),
+            None => document_id(&self.path),
+        }
+    }
+
+    /// Puts the document and its sections in the graph. The offset of each of `edges` is its line.
+    pub fn put(&self, graph: &mut Graph, edges: Vec<Edge>) {
+        let document = &self.document;
+        let mut preamble = Vec::new();
+        let mut by_section = vec![Vec::new(); self.sections.len()];
+        for edge in edges {
+            let (list, key, start_line) = match document.section_at(edge.offset) {
+                Some(index) => {
+                    let start_line = document.sections[index].start_line;
+                    (&mut by_section[index], self.sections[index], start_line)
+                }
+                None => (&mut preamble, self.key, 1),
+            };
+            if edge.to != key {
+                list.push(Edge::new(edge.relation, edge.to, edge.offset - start_line));
+            }
+        }
+
+        let title = document.title_or_file_name(&self.path);
+        let node = Symbol::new(document_id(&self.path), NodeKind::Document, title);
+        let node = self.placed(node, (1, document.line_count), document.preamble_hash);
+        graph.put(node, Edge::sorted(preamble));
+
+        for (section, mut edges) in document.sections.iter().zip(by_section) {
+            let parent = section.parent.map(|index| self.sections[index as usize]);
+            edges.push(Edge::new(Relation::Within, parent.unwrap_or(self.key), 0));
+
+            let id = section_id(&self.path, &section.slug);
+            let node = Symbol::new(id, NodeKind::Section, &section.heading);
+            let node = self.placed(node, (section.start_line, section.end_line), section.hash);
+            graph.put(node, Edge::sorted(edges));
+        }
+    }
+
+    fn placed(&self, symbol: Symbol, (start_line, end_line): (u32, u32), body: u64) -> Symbol {
+        Symbol {
+            path: self.path.clone(),
+            doc_line: start_line,
+            start_line,
+            end_line,
+            hashes: Hashes {
+                body,
+                ..Hashes::default()
+            },
+            ..symbol
+        }
+    }
+}
