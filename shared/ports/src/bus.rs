@@ -30,6 +30,11 @@ pub trait Bus: Send + Sync {
     /// Restarts the idle time of pending messages, and stores their `tries`.
     fn renew(&self, subscription: Subscription, messages: &[Message]) -> Result<()>;
 
+    /// Lets another consumer reclaim pending messages at once. A bus that ignores this makes it wait.
+    fn release(&self, _subscription: Subscription, _messages: &[Message]) -> Result<()> {
+        Ok(())
+    }
+
     fn ack(&self, subscription: Subscription, messages: &[Message]) -> Result<()>;
 
     /// Adds a message to the dead letters, then acks it.

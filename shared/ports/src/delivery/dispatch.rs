@@ -60,6 +60,8 @@ impl<'a> Dispatcher<'a> {
 
                 if self.ending.is_none() {
                     self.start_batches(scope, sender, now);
+                } else {
+                    self.hand_over();
                 }
                 if self.ending.is_some() && self.lanes.running() == 0 {
                     return;
@@ -251,6 +253,16 @@ impl<'a> Dispatcher<'a> {
                 &reason,
             );
             self.note(buried);
+        }
+    }
+
+    /// What this run will not start need not wait for the batches that it is finishing.
+    fn hand_over(&mut self) {
+        for (stage, held) in self.lanes.take_waiting() {
+            for (subscription, messages) in by_subscription(stage, &held) {
+                let released = self.pending.release(subscription, &messages);
+                self.note(released);
+            }
         }
     }
 

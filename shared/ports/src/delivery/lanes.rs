@@ -160,6 +160,15 @@ impl Lanes {
         });
     }
 
+    /// Takes out every message that is not in flight.
+    pub fn take_waiting(&mut self) -> Vec<(StageName, Vec<Held>)> {
+        let take = |(id, lane): (&LaneId, &mut Lane)| {
+            let resting = lane.resting.drain(..).flat_map(|(_, held)| held);
+            (id.stage, lane.ready.drain(..).chain(resting).collect())
+        };
+        self.lanes.iter_mut().map(take).collect()
+    }
+
     /// When a wait next ends.
     pub fn next_wake(&self, now: Instant) -> Option<Instant> {
         let pauses = self

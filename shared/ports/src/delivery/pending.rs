@@ -109,6 +109,11 @@ impl<'a> Pending<'a> {
         self.bus.ack(subscription, messages)
     }
 
+    pub fn release(&mut self, subscription: Subscription, messages: &[Message]) -> Result<()> {
+        self.let_go(subscription, messages);
+        self.bus.release(subscription, messages)
+    }
+
     pub fn bury(
         &mut self,
         subscription: Subscription,
