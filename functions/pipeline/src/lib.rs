@@ -1,1 +1,7 @@
 //! Wires the six stages to a back end and runs them in one process.
+
+mod backend;
+mod index;
+
+pub use self::backend::Backend;
+pub use self::index::{Phase, Request};

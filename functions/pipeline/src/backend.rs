@@ -1,0 +1,202 @@
+//! Opening a back end, and putting the stages on it.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use codewake_access::Credentials;
+use codewake_analyze::Analyze;
+use codewake_contracts::RepoId;
+use codewake_delta::Delta;
+use codewake_docs_ingest::DocsIngest;
+use codewake_fan_in::FanIn;
+use codewake_git::LocalMirror;
+use codewake_local::ProcessBus;
+use codewake_parse_file::ParseFile;
+use codewake_ports::delivery::{Delivery, Settings};
+use codewake_ports::overlay::{OverlayObjects, OverlayRecords};
+use codewake_ports::watch::Watcher;
+use codewake_ports::{DirectInvoker, Error, Ports, Result, Stage};
+use codewake_store::{Collected, Store, WarmEngines};
+use codewake_sync::SyncStage;
+use jiff::Timestamp;
+use tempfile::TempDir;
+
+#[derive(Clone)]
+pub struct Backend {
+    store: Store,
+    place: Place,
+    settings: Settings,
+}
+
+#[derive(Clone)]
+enum Place {
+    Embedded(PathBuf),
+    /// Functions or workers run the stages.
+    Shared,
+    /// Holds the clones of a dry run, which go when it does.
+    DryRun {
+        _clones: Arc<TempDir>,
+    },
+}
+
+impl Backend {
+    /// The shared back end if this build has it and the environment names one; else the embedded one in `home`.
+    pub fn open(home: &Path) -> Result<Self> {
+        #[cfg(feature = "cloud")]
+        if let Some(ports) = codewake_cloud::open_from_env()? {
+            return Self::shared(ports);
+        }
+        Self::embedded(home)
+    }
+
+    pub fn embedded(home: &Path) -> Result<Self> {
+        let mirror = Arc::new(LocalMirror::new(home.join("mirrors")));
+        Self::new(
+            codewake_local::open(home, mirror)?,
+            Place::Embedded(home.to_owned()),
+        )
+    }
+
+    /// A back end whose bus is read by other processes.
+    pub fn shared(ports: Ports) -> Result<Self> {
+        Self::new(ports, Place::Shared)
+    }
+
+    fn new(ports: Ports, place: Place) -> Result<Self> {
+        Ok(Self {
+            store: Store::open(ports)?,
+            place,
+            settings: Settings::from_env()?,
+        })
+    }
+
+    /// A view of this back end on which the real stages run, and read what is stored, but change nothing.
+    pub fn dry_run(&self) -> Result<Self> {
+        let clones = TempDir::new()
+            .map_err(|cause| Error::failed("cannot make a temporary directory", cause))?;
+        let records = Arc::new(OverlayRecords::new(self.ports().records.clone()));
+
+        let ports = Ports {
+            objects: Arc::new(OverlayObjects::new(self.ports().objects.clone())),
+            bus: Arc::new(ProcessBus::new(records.clone())),
+            mirror: Arc::new(LocalMirror::new(clones.path())),
+            records,
+        };
+        Self::new(
+            ports,
+            Place::DryRun {
+                _clones: Arc::new(clones),
+            },
+        )
+    }
+
+    /// The same back end, with its calls counted or failed by `watcher`.
+    pub fn watched(&self, watcher: Arc<dyn Watcher>) -> Result<Self> {
+        Ok(Self {
+            store: Store::open(self.ports().watched(watcher))?,
+            ..self.clone()
+        })
+    }
+
+    pub fn with_settings(self, settings: Settings) -> Self {
+        Self { settings, ..self }
+    }
+
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    /// Unscoped.
+    pub fn ports(&self) -> &Ports {
+        self.store.ports()
+    }
+
+    /// Where the embedded back end keeps its data.
+    pub fn home(&self) -> Option<&Path> {
+        match &self.place {
+            Place::Embedded(home) => Some(home),
+            Place::Shared | Place::DryRun { .. } => None,
+        }
+    }
+
+    pub fn is_shared(&self) -> bool {
+        matches!(self.place, Place::Shared)
+    }
+
+    /// The sync stage as the environment sets it up, able to read private sources.
+    pub fn sync_stage(&self) -> Result<SyncStage> {
+        let credentials = Credentials::from_env(self.ports().records.clone(), self.home())?;
+        Ok(SyncStage::from_env()?.with_credentials(Arc::new(credentials)))
+    }
+
+    /// A loop that runs all six stages in this process, for a server or a worker.
+    pub fn delivery(&self) -> Result<Delivery> {
+        Ok(self.delivery_with(self.sync_stage()?))
+    }
+
+    pub fn delivery_with(&self, sync: SyncStage) -> Delivery {
+        let warm = WarmEngines::default();
+        let stages: Vec<Arc<dyn Stage>> = vec![
+            Arc::new(sync),
+            Arc::new(ParseFile),
+            Arc::new(DocsIngest),
+            Arc::new(FanIn::new(warm.clone())),
+            Arc::new(Delta::new(warm)),
+            Arc::new(Analyze),
+        ];
+
+        let invoker = DirectInvoker::new(self.ports().clone(), stages);
+        Delivery::new(
+            self.ports().bus.clone(),
+            Arc::new(invoker),
+            self.settings.clone(),
+        )
+    }
+
+    /// Asks again for every unfinished sync. A server does this as it starts, since an embedded bus starts empty.
+    pub fn resume(&self) -> Result<()> {
+        let sources = self.store.sources()?;
+        let mut unfinished = sources.iter().filter(|source| source.in_flight().is_some());
+        unfinished.try_for_each(|source| {
+            self.store
+                .repo(&source.repo_id)
+                .republish_requests(Timestamp::now())
+        })
+    }
+
+    /// Deletes what the repository's head does not need. `None` while it is being synced.
+    pub fn gc(&self, repo: &RepoId) -> Result<Option<Collected>> {
+        let _lock = self.lock(repo, || ())?;
+        self.store.repo(repo).gc()
+    }
+
+    pub fn forget(&self, repo: &RepoId) -> Result<()> {
+        let _lock = self.lock(repo, || ())?;
+        self.store.repo(repo).forget()
+    }
+
+    /// Keeps this machine's other commands off a repository. The system lets go of it when a process dies,
+    /// so whoever gets it need not wait out a lease that was left behind.
+    pub(crate) fn lock(&self, repo: &RepoId, on_wait: impl FnOnce()) -> Result<Option<File>> {
+        let Some(directory) = self.home().map(|home| home.join("locks")) else {
+            return Ok(None);
+        };
+
+        let acquire = || {
+            fs::create_dir_all(&directory)?;
+            let file = File::create(directory.join(repo.key()))?;
+            match file.try_lock() {
+                Ok(()) => Ok(file),
+                Err(TryLockError::Error(cause)) => Err(cause),
+                Err(TryLockError::WouldBlock) => {
+                    on_wait();
+                    file.lock().map(|()| file)
+                }
+            }
+        };
+        acquire().map(Some).map_err(|cause| {
+            Error::failed(format_args!("cannot lock {}", directory.display()), cause)
+        })
+    }
+}

@@ -1,0 +1,274 @@
+//! Indexing one repository for someone who waits for the result.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use codewake_contracts::{Run, TraceId};
+use codewake_git::Location;
+use codewake_ports::delivery::{Delivery, Until};
+use codewake_ports::{Error, Result};
+use codewake_store::filter::Filter;
+use codewake_store::{
+    History, Owner, PATIENCE, Progress, Repo, Requested, Source, SyncRecord, SyncState, Trigger,
+};
+use codewake_sync::SyncStage;
+use jiff::Timestamp;
+
+use crate::Backend;
+
+/// How often to look at the records of a sync that is being watched, or that runs elsewhere.
+const LOOK_EVERY: Duration = Duration::from_millis(150);
+
+/// How often a sync may fall idle unfinished, or be taken over, before giving up. Neither happens in a sound run.
+const MAX_ROUNDS: usize = 50;
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub location: Location,
+    /// `None` follows `HEAD`.
+    pub git_ref: Option<String>,
+    pub history: History,
+    pub docs_only: bool,
+    /// `None` keeps the filter that the repository was last indexed with.
+    pub filter: Option<Filter>,
+}
+
+impl Request {
+    /// The whole history of `HEAD`.
+    pub fn new(location: Location) -> Self {
+        Self {
+            location,
+            git_ref: None,
+            history: History::All,
+            docs_only: false,
+            filter: None,
+        }
+    }
+
+    fn apply(&self, source: &mut Source) {
+        source.location = self.location.to_string();
+        source.git_ref.clone_from(&self.git_ref);
+        source.history = self.history;
+        source.docs_only = self.docs_only;
+
+        if let Some(filter) = &self.filter {
+            source.filter = [filter.clone()].into_iter().collect();
+        }
+    }
+}
+
+/// Where a sync stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Another command on this machine has the repository.
+    Locked,
+    /// No function or worker has taken it up yet.
+    Queued,
+    Fetching {
+        received_bytes: u64,
+    },
+    Indexing(Progress),
+}
+
+type Observer<'a> = &'a (dyn Fn(Phase) + Sync);
+
+impl Backend {
+    /// Syncs a repository and waits until its last commit is analysed.
+    ///
+    /// [`Error::Invalid`] blames the request: its location, ref or credentials.
+    pub fn index(&self, request: &Request) -> Result<Run> {
+        self.run(request, None)
+    }
+
+    /// The same, telling `observer` several times a second how far it has come.
+    pub fn index_observed(
+        &self,
+        request: &Request,
+        observer: impl Fn(Phase) + Sync,
+    ) -> Result<Run> {
+        self.run(request, Some(&observer))
+    }
+
+    /// Syncs a registered source with the settings that it has.
+    pub fn refresh(&self, repo: &Repo) -> Result<Run> {
+        let _lock = self.lock(repo.id(), || ())?;
+        let delivery = self.local_delivery(self.sync_stage()?);
+        sync(repo, delivery.as_ref())
+    }
+
+    fn run(&self, request: &Request, observer: Option<Observer<'_>>) -> Result<Run> {
+        if self.is_shared() && request.location.path().is_some() {
+            return Err(Error::Invalid(format!(
+                "{} is a local path, which the shared back end cannot reach; give the repository's URL",
+                request.location
+            )));
+        }
+
+        let repo = self.store().repo(&request.location.repo_id());
+        let _lock = self.lock(repo.id(), || {
+            observer.into_iter().for_each(|tell| tell(Phase::Locked))
+        })?;
+
+        let mut stage = self.sync_stage()?;
+        if let Some(url) = request.location.url() {
+            stage = stage.with_login(url);
+        }
+        let received = stage.received();
+        let delivery = self.local_delivery(stage);
+
+        let before = configure(&repo, request)?;
+        let work = || sync(&repo, delivery.as_ref());
+        let result = match observer {
+            Some(observer) => observing(&repo, &received, observer, work),
+            None => work(),
+        };
+
+        if let Err(Error::Invalid(_)) = result {
+            withdraw(&repo, before)?;
+        }
+        result
+    }
+
+    fn local_delivery(&self, stage: SyncStage) -> Option<Delivery> {
+        (!self.is_shared()).then(|| self.delivery_with(stage))
+    }
+}
+
+/// Gives the source the request's settings, and returns it as it was.
+fn configure(repo: &Repo, request: &Request) -> Result<Option<Source>> {
+    let before = repo.source()?;
+    if before.is_none() {
+        let mut source = Source::new(repo.id().clone(), "", Owner::CommandLine);
+        request.apply(&mut source);
+        repo.register(source)?;
+    }
+
+    repo.update_source(|source| request.apply(source))?;
+    Ok(before)
+}
+
+/// A mistyped URL or ref leaves no source behind, and does not spoil the settings of one that works.
+fn withdraw(repo: &Repo, before: Option<Source>) -> Result<()> {
+    let Some(before) = before else {
+        let is_unused = repo
+            .source()?
+            .is_some_and(|source| source.head.is_none() && source.in_flight().is_none());
+        return if is_unused { repo.forget() } else { Ok(()) };
+    };
+
+    repo.update_source(|source| {
+        source.location.clone_from(&before.location);
+        source.git_ref.clone_from(&before.git_ref);
+        source.filter.clone_from(&before.filter);
+        (source.history, source.docs_only) = (before.history, before.docs_only);
+    })
+}
+
+/// Without a `delivery`, the stages run elsewhere.
+fn sync(repo: &Repo, delivery: Option<&Delivery>) -> Result<Run> {
+    if delivery.is_some() {
+        repo.break_lease()?;
+    }
+    let mut token = request_sync(repo)?;
+
+    for _ in 0..MAX_ROUNDS {
+        match delivery {
+            Some(delivery) => drop(delivery.run(Until::Idle)?),
+            None => wait_for(repo, &token)?,
+        }
+
+        match record(repo, &token)? {
+            SyncRecord { run: Some(run), .. } => return Ok(run),
+            SyncRecord {
+                failure: Some(failure),
+                ..
+            } if failure.bad_input => return Err(Error::Invalid(failure.message)),
+            SyncRecord {
+                failure: Some(failure),
+                ..
+            } => return Err(Error::Failed(failure.message)),
+            SyncRecord {
+                state: SyncState::Superseded,
+                ..
+            } => token = request_sync(repo)?,
+            _ => repo.republish_requests(Timestamp::now())?,
+        }
+    }
+
+    Err(Error::Failed(format!(
+        "the sync of {} does not finish; see `codewake status` and `codewake dlq list`",
+        repo.id()
+    )))
+}
+
+fn request_sync(repo: &Repo) -> Result<TraceId> {
+    match repo.request_sync(Trigger::Change, Timestamp::now())? {
+        Requested::Queued(token) | Requested::InFlight(token) => Ok(token),
+        Requested::Limited { .. } => Err(Error::Unavailable(format!(
+            "{} was synced too often; try later",
+            repo.id()
+        ))),
+    }
+}
+
+fn record(repo: &Repo, token: &TraceId) -> Result<SyncRecord> {
+    repo.sync(token)?
+        .ok_or_else(|| Error::Failed(format!("{} was forgotten during its sync", repo.id())))
+}
+
+/// Returns when the sync is finished, or has not moved for so long that its events may be lost.
+fn wait_for(repo: &Repo, token: &TraceId) -> Result<()> {
+    let (mut seen, mut moved_at) = (None, Instant::now());
+
+    while moved_at.elapsed() < PATIENCE.unsigned_abs() {
+        match record(repo, token).and_then(|sync| Ok((sync.state, phase(repo, &sync, 0)?))) {
+            Ok((state, _)) if state.is_finished() => break,
+            Ok((_, phase)) if phase != seen => (seen, moved_at) = (phase, Instant::now()),
+            Ok(_) | Err(Error::Unavailable(_)) => {}
+            Err(error) => return Err(error),
+        }
+        thread::sleep(LOOK_EVERY);
+    }
+    Ok(())
+}
+
+fn phase(repo: &Repo, sync: &SyncRecord, received_bytes: u64) -> Result<Option<Phase>> {
+    Ok(match (sync.state, &sync.snapshot_id) {
+        (SyncState::Queued, _) => Some(Phase::Queued),
+        (SyncState::Running, None) => Some(Phase::Fetching { received_bytes }),
+        (SyncState::Running, Some(snapshot)) => repo.progress(snapshot)?.map(Phase::Indexing),
+        _ => None,
+    })
+}
+
+/// Progress is read from the records, which works alike whether the stages run here or elsewhere.
+fn observing<T>(
+    repo: &Repo,
+    received: &AtomicU64,
+    observer: Observer<'_>,
+    work: impl FnOnce() -> T,
+) -> T {
+    let look = || match repo.source()?.and_then(|source| source.last_sync) {
+        Some(token) => phase(
+            repo,
+            &record(repo, &token)?,
+            received.load(Ordering::Relaxed),
+        ),
+        None => Ok(None),
+    };
+
+    thread::scope(|scope| {
+        let (_working, finished) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            while finished.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
+                // Whatever fails here fails the work too, which reports it.
+                if let Ok(Some(phase)) = look() {
+                    observer(phase);
+                }
+            }
+        });
+        work()
+    })
+}

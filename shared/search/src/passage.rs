@@ -1,0 +1,182 @@
+//! What is searched: a passage for each node, made of its name, its surroundings and its lines of text.
+
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
+
+use codewake_contracts::graph::NodeKind;
+use codewake_engine::graph::{Ix, Relation, Symbol, Traits, View};
+use codewake_extract::markdown;
+use smol_str::{SmolStr, format_smolstr};
+use xxhash_rust::xxh3::Xxh3Default;
+
+/// The nodes that are indexed and replaced together: those of one file, or the packages of one directory.
+pub struct Unit {
+    /// A directory's ends in a slash.
+    pub path: SmolStr,
+    /// In the order of their lines.
+    pub nodes: Vec<(Ix, Symbol)>,
+}
+
+impl Unit {
+    /// Every unit of a graph, sorted by path.
+    pub fn all(graph: &impl View) -> Vec<Self> {
+        let mut by_path: BTreeMap<SmolStr, Vec<(Ix, Symbol)>> = BTreeMap::new();
+        for node in graph.nodes() {
+            if graph.kind(node) == NodeKind::External
+                || graph.traits(node).contains(Traits::PLACEHOLDER)
+            {
+                continue;
+            }
+
+            let symbol = graph.symbol(node);
+            let path = if symbol.file().is_some() {
+                symbol.path.clone()
+            } else {
+                format_smolstr!("{}/", symbol.path)
+            };
+            by_path.entry(path).or_default().push((node, symbol));
+        }
+
+        let unit = |(path, mut nodes): (_, Vec<(Ix, Symbol)>)| {
+            nodes.sort_unstable_by(|(_, left), (_, right)| {
+                (left.start_line, &left.id).cmp(&(right.start_line, &right.id))
+            });
+            Self { path, nodes }
+        };
+        by_path.into_iter().map(unit).collect()
+    }
+
+    pub fn is_file(&self) -> bool {
+        !self.path.ends_with('/')
+    }
+
+    /// Covers what the graph says of the unit, which an edit to another file can change.
+    pub fn fingerprint(&self) -> u64 {
+        let mut hasher = Xxh3Default::new();
+        for (_, symbol) in &self.nodes {
+            (
+                &symbol.id,
+                &symbol.name,
+                &symbol.package,
+                symbol.kind,
+                symbol.traits,
+            )
+                .hash(&mut hasher);
+            (symbol.doc_line, symbol.start_line, symbol.end_line).hash(&mut hasher);
+        }
+        hasher.finish()
+    }
+}
+
+/// A file's text, addressed by line.
+pub struct Lines {
+    text: String,
+    starts: Vec<usize>,
+}
+
+impl Lines {
+    pub fn new(path: &str, text: Option<String>) -> Self {
+        let mut text = text.unwrap_or_default();
+        if markdown::is_markdown(path) {
+            text = markdown::normalize(&text).into_owned();
+        }
+
+        let starts = [0]
+            .into_iter()
+            .chain(text.match_indices('\n').map(|(offset, _)| offset + 1))
+            .collect();
+        Self { text, starts }
+    }
+
+    /// From the start of line `first` to the start of line `end`.
+    fn between(&self, first: u32, end: u32) -> &str {
+        let offset = |line: u32| {
+            self.starts
+                .get(line.saturating_sub(1) as usize)
+                .copied()
+                .unwrap_or(self.text.len())
+        };
+        &self.text[offset(first)..offset(end.max(first))]
+    }
+}
+
+pub struct Passage<'a> {
+    /// Without a receiver or owner.
+    pub name: &'a str,
+    /// The receiver or owner of a member; the enclosing headings of a section.
+    pub owners: Vec<&'a str>,
+    /// The package's name and the file's path.
+    pub place: [&'a str; 2],
+    /// A doc comment, or a document's text.
+    pub prose: &'a str,
+    pub prose_line: u32,
+    pub code: &'a str,
+}
+
+impl<'a> Passage<'a> {
+    pub fn of(graph: &'a impl View, node: Ix, symbol: &'a Symbol, lines: &'a Lines) -> Self {
+        let stem = symbol
+            .file()
+            .and_then(|file| file.rsplit_once('.'))
+            .map_or(symbol.path.as_str(), |(stem, _)| stem);
+        let bare = Self {
+            name: &symbol.name,
+            owners: Vec::new(),
+            place: [&symbol.package, stem],
+            prose: "",
+            prose_line: symbol.start_line,
+            code: "",
+        };
+
+        match symbol.kind {
+            NodeKind::Package | NodeKind::File | NodeKind::External => bare,
+            NodeKind::Document => {
+                let sections = graph
+                    .incoming(node)
+                    .filter(|&(relation, _)| relation == Relation::Within);
+                let first_heading = sections
+                    .map(|(_, section)| graph.symbol(section).start_line)
+                    .min();
+                Self {
+                    prose: lines.between(1, first_heading.unwrap_or(u32::MAX)),
+                    ..bare
+                }
+            }
+            NodeKind::Section => Self {
+                owners: enclosing_headings(graph, node),
+                prose: lines.between(symbol.start_line + 1, symbol.end_line + 1),
+                prose_line: symbol.start_line + 1,
+                ..bare
+            },
+            _ => Self {
+                name: symbol.short_name(),
+                owners: symbol
+                    .name
+                    .rsplit_once('.')
+                    .map(|(owner, _)| owner)
+                    .into_iter()
+                    .collect(),
+                prose: lines.between(symbol.doc_line, symbol.start_line),
+                prose_line: symbol.doc_line,
+                code: lines.between(symbol.start_line, symbol.end_line + 1),
+                ..bare
+            },
+        }
+    }
+}
+
+/// From the outermost inwards.
+fn enclosing_headings(graph: &impl View, section: Ix) -> Vec<&str> {
+    let parent = |&node: &Ix| {
+        graph
+            .outgoing(node)
+            .find(|&(relation, _)| relation == Relation::Within)
+            .map(|(_, parent)| parent)
+    };
+    let sections = std::iter::successors(parent(&section), parent)
+        .filter(|&node| graph.kind(node) == NodeKind::Section);
+
+    let mut headings: Vec<&str> = sections.map(|node| graph.name(node)).collect();
+    headings.reverse();
+    headings
+}

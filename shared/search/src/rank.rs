@@ -1,0 +1,325 @@
+//! Scores passages by BM25F over tantivy's postings.
+//!
+//! Tantivy's own statistics count replaced passages until a merge. Counting only the current ones here makes a
+//! score a function of the tree, whatever updates led to it.
+
+use codewake_contracts::graph::NodeKind;
+use codewake_engine::graph::{Ix, Relation, Traits, View};
+use codewake_ports::Result;
+
+use crate::Index;
+use crate::query::{Query, Terms};
+use crate::segment::{Part, Row, Segment};
+
+/// How much a word counts in each of [`Part::WORDED`], and how far a long part dilutes it.
+const WEIGHTS: [f32; 5] = [3.0, 1.2, 0.7, 1.2, 0.35];
+const DILUTION: [f32; 5] = [0.4, 0.3, 0.0, 0.6, 0.6];
+
+/// BM25's `k1`: the evidence at which a word has earned half of what it can.
+const SATURATION: f32 = 1.2;
+
+/// What a name's word counts when it abbreviates the typed one, or the other way round.
+const ABBREVIATED: f32 = 0.35;
+const MIN_ABBREVIATION: usize = 3;
+
+/// The most by which use raises a score.
+const MAX_POPULARITY: f32 = 1.25;
+
+/// The step between tiers of exactness, which is more than words and popularity can earn.
+const TIER: f32 = 3.0;
+
+/// Among exact names, the one in the letter case that was typed gains this much.
+const SAME_CASE: f32 = 0.25;
+
+pub struct Candidate<'a> {
+    row: &'a Row,
+    /// What the words earn, before popularity.
+    relevance: f32,
+    exactness: f32,
+}
+
+impl Candidate<'_> {
+    fn score(&self, popularity: f32, same_case: bool) -> f32 {
+        let case = if same_case && self.exactness > 0.0 {
+            SAME_CASE
+        } else {
+            0.0
+        };
+        self.exactness + case + self.relevance * popularity
+    }
+
+    fn least_score(&self) -> f32 {
+        self.score(1.0, false)
+    }
+}
+
+/// The current passages that the asker may see, numbered across all segments.
+struct Corpus<'a> {
+    /// With the number of each one's first row.
+    segments: Vec<(&'a Segment, usize)>,
+    /// The row and its path, or `None` for one that is replaced or hidden.
+    rows: Vec<Option<(&'a Row, &'a str)>>,
+    size: f32,
+    /// For code, then for documents.
+    mean_lengths: [[f32; 5]; 2],
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    score: f32,
+    /// The summed rarity of the query's words that the passage has.
+    covered: f32,
+    /// How many words of the passage's name are in the query.
+    named: f32,
+    is_exact: bool,
+}
+
+/// Every passage that matches and passes the filters, best first.
+pub fn candidates<'a>(
+    index: &'a Index,
+    query: &Query<'_>,
+    terms: &Terms,
+) -> Result<Vec<Candidate<'a>>> {
+    let corpus = Corpus::of(index, query);
+    let mut tallies = vec![Tally::default(); corpus.rows.len()];
+
+    let mut possible = 0.0;
+    for stem in &terms.stems {
+        possible += corpus.weigh(stem, &mut tallies)?;
+    }
+    corpus.each_with(Part::Exact, &terms.exact, |number, _| {
+        tallies[number].is_exact = true
+    })?;
+    if !terms.is_name {
+        corpus.each_with(Part::Exact, &terms.exact.replace('.', ""), |number, _| {
+            tallies[number].is_exact = true
+        })?;
+    }
+
+    let prefix = query.path_prefix();
+    let mut candidates: Vec<Candidate<'_>> = corpus
+        .rows
+        .iter()
+        .zip(tallies)
+        .filter_map(|(row, tally)| row.zip((tally.score > 0.0 || tally.is_exact).then_some(tally)))
+        .filter(|((row, path), _)| {
+            path.starts_with(&prefix) && (query.kinds.is_empty() || query.kinds.contains(&row.kind))
+        })
+        .map(|((row, path), tally)| Candidate {
+            row,
+            relevance: relevance(row, tally, possible, terms) * standing(row, path),
+            exactness: exactness(row, tally, terms),
+        })
+        .collect();
+
+    candidates.sort_unstable_by(|left, right| {
+        right
+            .least_score()
+            .total_cmp(&left.least_score())
+            .then_with(|| left.row.id.cmp(&right.row.id))
+    });
+    Ok(candidates)
+}
+
+/// The answer's nodes and scores. The graph is asked only about the candidates that it could lift into it.
+pub fn best(graph: &impl View, query: &Query<'_>, candidates: &[Candidate<'_>]) -> Vec<(f32, Ix)> {
+    let floor = candidates
+        .get(query.limit.saturating_sub(1))
+        .map_or(0.0, Candidate::least_score);
+    let in_reach = candidates
+        .iter()
+        .filter(|candidate| candidate.score(MAX_POPULARITY, true) >= floor);
+
+    let typed = query.text.trim().rsplit('.').next();
+    let finish = |candidate: &Candidate<'_>| {
+        let node = graph.find(&candidate.row.id)?;
+        Some((
+            candidate.score(
+                popularity(graph, node),
+                graph.name(node).rsplit('.').next() == typed,
+            ),
+            node,
+        ))
+    };
+
+    let mut best: Vec<(f32, Ix)> = in_reach.filter_map(finish).collect();
+    best.sort_by(|(left, _), (right, _)| right.total_cmp(left));
+    best.truncate(query.limit);
+    best
+}
+
+/// How well the words match, from 0 to 2.
+fn relevance(row: &Row, tally: Tally, possible: f32, terms: &Terms) -> f32 {
+    let coverage = tally.covered / possible;
+    let name_coverage = (tally.named / row.lengths[Part::Name as usize].max(1) as f32).min(1.0);
+    let phrase = if tally.is_exact && !terms.is_name {
+        1.3
+    } else {
+        1.0
+    };
+
+    tally.score / possible * (0.5 + 0.5 * coverage) * (1.0 + 0.4 * name_coverage) * phrase
+}
+
+fn exactness(row: &Row, tally: Tally, terms: &Terms) -> f32 {
+    match (tally.is_exact && terms.is_name, row.kind.is_prose()) {
+        (false, _) => 0.0,
+        (true, true) => TIER,
+        (true, false) => 2.0 * TIER,
+    }
+}
+
+/// How likely a passage is to be wanted, whatever the query. At most 1.
+fn standing(row: &Row, path: &str) -> f32 {
+    let by_kind = match row.kind {
+        NodeKind::Function
+        | NodeKind::Method
+        | NodeKind::Struct
+        | NodeKind::Interface
+        | NodeKind::Type => 1.0,
+        NodeKind::Section | NodeKind::Document if is_release_history(path) => 0.45,
+        NodeKind::Section => 0.9,
+        NodeKind::Const | NodeKind::Var | NodeKind::Package => 0.8,
+        NodeKind::Field | NodeKind::Document => 0.7,
+        NodeKind::File | NodeKind::External => 0.5,
+    };
+
+    let is_private = row.kind.is_declaration() && !row.traits.contains(Traits::EXPORTED);
+    let discounts = [
+        (is_private, 0.85),
+        (row.traits.contains(Traits::TEST), 0.5),
+        (row.traits.contains(Traits::GENERATED), 0.6),
+    ];
+    discounts
+        .into_iter()
+        .filter(|&(applies, _)| applies)
+        .fold(by_kind, |standing, (_, discount)| standing * discount)
+}
+
+fn is_release_history(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
+    [
+        "changelog",
+        "changes",
+        "history",
+        "release-notes",
+        "release_notes",
+    ]
+    .iter()
+    .any(|known| name.starts_with(known))
+}
+
+/// From 1 to [`MAX_POPULARITY`], by how many declarations and sections use a node.
+fn popularity(graph: &impl View, node: Ix) -> f32 {
+    /// The number of users that earns half the bonus.
+    const HALFWAY: f32 = 8.0;
+
+    let is_use = |&(relation, _): &(Relation, Ix)| relation != Relation::Within;
+    let users = graph.incoming(node).filter(is_use).count() as f32;
+    1.0 + (MAX_POPULARITY - 1.0) * users / (users + HALFWAY)
+}
+
+impl<'a> Corpus<'a> {
+    fn of(index: &'a Index, query: &Query<'_>) -> Self {
+        let (mut segments, mut rows) = (Vec::new(), Vec::new());
+        // For each kind of passage and each part: the summed lengths, and how many are not empty.
+        let mut sums = [[(0u64, 0u64); 5]; 2];
+
+        for (shelf, segment) in index.catalog.shelves.iter().zip(&index.segments) {
+            let first = rows.len();
+            segments.push((segment, first));
+            rows.resize(first + segment.rows.len(), None);
+
+            for unit in shelf
+                .units
+                .iter()
+                .filter(|unit| !(query.hidden)(&unit.path))
+            {
+                for (number, row) in unit.rows.clone().zip(&segment.rows[unit.rows.clone()]) {
+                    rows[first + number] = Some((row, unit.path.as_str()));
+                    for ((sum, count), length) in sums[usize::from(row.kind.is_prose())]
+                        .iter_mut()
+                        .zip(row.lengths)
+                    {
+                        *sum += u64::from(length);
+                        *count += u64::from(length > 0);
+                    }
+                }
+            }
+        }
+
+        let mean_lengths =
+            sums.map(|parts| parts.map(|(sum, count)| sum.max(1) as f32 / count.max(1) as f32));
+        Self {
+            size: rows.iter().flatten().count() as f32,
+            segments,
+            rows,
+            mean_lengths,
+        }
+    }
+
+    fn each_with(&self, part: Part, term: &str, mut visit: impl FnMut(usize, u32)) -> Result<()> {
+        let mut segments = self.segments.iter();
+        segments.try_for_each(|&(segment, first)| {
+            segment.each_with(part, term, |row, count| visit(first + row, count))
+        })
+    }
+
+    /// Adds what one of the query's words earns each passage, and returns the most that it can earn: its rarity.
+    fn weigh(&self, stem: &str, tallies: &mut [Tally]) -> Result<f32> {
+        let mut counts = vec![[0.0f32; 5]; self.rows.len()];
+        for part in Part::WORDED {
+            self.each_with(part, stem, |number, count| {
+                counts[number][part as usize] = count as f32
+            })?;
+        }
+
+        let holders = self
+            .rows
+            .iter()
+            .zip(&counts)
+            .filter(|(row, counts)| row.is_some() && **counts != [0.0; 5])
+            .count() as f32;
+        let rarity = (1.0 + (self.size - holders + 0.5) / (holders + 0.5)).ln();
+
+        self.each_abbreviation(stem, |number| {
+            let count = &mut counts[number][Part::Name as usize];
+            *count = count.max(ABBREVIATED);
+        })?;
+
+        for ((row, counts), tally) in self.rows.iter().zip(counts).zip(tallies) {
+            if let Some((row, _)) = row.filter(|_| counts != [0.0; 5]) {
+                let evidence = self.evidence(row, counts);
+                tally.score += rarity * evidence / (evidence + SATURATION);
+                tally.covered += rarity;
+                tally.named += counts[Part::Name as usize];
+            }
+        }
+        Ok(rarity)
+    }
+
+    /// Visits the passages with a word in their name that starts `stem`, as `config` does `configur`, or that it starts.
+    fn each_abbreviation(&self, stem: &str, mut visit: impl FnMut(usize)) -> Result<()> {
+        for shorter in (MIN_ABBREVIATION..stem.len()).filter_map(|length| stem.get(..length)) {
+            self.each_with(Part::Name, shorter, |number, _| visit(number))?;
+        }
+
+        let mut segments = self
+            .segments
+            .iter()
+            .filter(|_| stem.len() >= MIN_ABBREVIATION);
+        segments.try_for_each(|&(segment, first)| {
+            segment.each_extending(Part::Name, stem, |row, _| visit(first + row))
+        })
+    }
+
+    fn evidence(&self, row: &Row, counts: [f32; 5]) -> f32 {
+        let means = self.mean_lengths[usize::from(row.kind.is_prose())];
+        let in_part = |part: usize| {
+            let dilution =
+                1.0 - DILUTION[part] + DILUTION[part] * row.lengths[part] as f32 / means[part];
+            WEIGHTS[part] * counts[part] / dilution
+        };
+        (0..counts.len()).map(in_part).sum()
+    }
+}
