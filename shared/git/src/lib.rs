@@ -1,1 +1,30 @@
-//! Fetches and reads git repositories.
+//! Fetches and reads git repositories. Nothing here writes in a user's checkout.
+
+mod blobs;
+mod classify;
+mod content;
+mod error;
+mod history;
+mod hosts;
+mod location;
+mod login;
+mod mirror;
+mod remote;
+mod repository;
+pub mod settings;
+mod tree;
+
+pub use blobs::{Blobs, write_packs};
+pub use classify::{classify, is_markdown};
+pub use content::{Content, MAX_DEPTH, MAX_FILE_BYTES, Skipped};
+pub use error::{GitError, Result};
+pub use git2::Oid;
+pub use history::Commit;
+pub use hosts::HostPolicy;
+pub use location::{Location, RemoteUrl, Transport};
+pub use login::{Credentials, HostTokens, Identity, Login};
+pub use mirror::{LocalMirror, SharedMirror};
+pub use remote::Remote;
+pub use repository::{Repository, object_id};
+pub use settings::FetchRules;
+pub use tree::{Entry, FileChange, Mode, Version};

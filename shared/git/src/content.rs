@@ -1,0 +1,83 @@
+//! Which files have text worth reading, and why the others are passed over.
+
+use codewake_contracts::{Diagnostic, Severity};
+use serde::{Deserialize, Serialize};
+
+/// The largest file that is read.
+pub const MAX_FILE_BYTES: usize = 16 << 20;
+
+/// The deepest directory that is entered.
+pub const MAX_DEPTH: usize = 128;
+
+/// As much as git itself looks at to tell text from binary.
+const SNIFFED_BYTES: usize = 8000;
+const LFS_HEADER: &[u8] = b"version https://git-lfs.github.com/spec/";
+
+/// A file's bytes, or the reason that they are not read.
+pub type Content = Result<Vec<u8>, Skipped>;
+
+/// Why a file is reported and passed over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum Skipped {
+    #[error("a symbolic link, which is not followed")]
+    Symlink,
+    #[error("a submodule; index it as a repository of its own")]
+    Submodule,
+    #[error("a Git LFS pointer, whose content is not in the repository")]
+    LfsPointer,
+    #[error("binary content")]
+    Binary,
+    #[error("UTF-16 text; save it as UTF-8")]
+    Utf16,
+    #[error("missing from this shallow or partial clone; fetch it and index again")]
+    Missing,
+    #[error("larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)]
+    TooLarge,
+    #[error("nested past the limit of {MAX_DEPTH} directories")]
+    TooDeep,
+}
+
+impl Skipped {
+    /// The `code` of its diagnostic.
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Symlink => "symlink",
+            Self::Submodule => "submodule",
+            Self::LfsPointer => "lfs_pointer",
+            Self::Binary | Self::Utf16 => "binary_content",
+            Self::Missing => "missing_object",
+            Self::TooLarge => "file_too_large",
+            Self::TooDeep => "nesting_too_deep",
+        }
+    }
+
+    pub fn diagnostic(self, path: &str) -> Diagnostic {
+        Diagnostic {
+            code: self.code().to_owned(),
+            message: format!("skipped: {self}"),
+            severity: match self {
+                Self::Symlink | Self::Submodule => Severity::Info,
+                _ => Severity::Warning,
+            },
+            file_path: Some(path.to_owned()),
+            line: None,
+        }
+    }
+}
+
+/// Lets text through.
+pub(crate) fn screen(bytes: &[u8]) -> Result<&[u8], Skipped> {
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(Skipped::TooLarge);
+    }
+    if bytes.starts_with(LFS_HEADER) {
+        return Err(Skipped::LfsPointer);
+    }
+    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+        return Err(Skipped::Utf16);
+    }
+    if bytes[..bytes.len().min(SNIFFED_BYTES)].contains(&0) {
+        return Err(Skipped::Binary);
+    }
+    Ok(bytes)
+}

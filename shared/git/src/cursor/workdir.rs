@@ -1,0 +1,92 @@
+//! Finds what a checkout has not committed, without writing to its index or its objects.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use git2::{DiffDelta, DiffOptions, ObjectType, Oid};
+
+use crate::content::screen;
+use crate::tree::push_name;
+use crate::{GitError, MAX_FILE_BYTES, Mode, Repository, Result};
+
+/// A path at which the disk differs from `HEAD`.
+pub(super) struct Edit {
+    pub path: String,
+    /// `None` if it was deleted.
+    pub mode: Option<Mode>,
+    file: PathBuf,
+}
+
+impl Edit {
+    /// `None` for a file that would be passed over, or cannot be read.
+    pub fn text(&self) -> Option<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let mut file = File::open(&self.file).ok()?.take(MAX_FILE_BYTES as u64 + 1);
+        file.read_to_end(&mut bytes).ok()?;
+        screen(&bytes).is_ok().then_some(bytes)
+    }
+}
+
+/// The tree of `HEAD`, if there is a commit, and the edits on top of it, sorted by path.
+pub(super) fn uncommitted(repository: &Repository) -> Result<(Option<Oid>, Vec<Edit>)> {
+    let git = repository.git();
+    let root = git.workdir().ok_or(GitError::NoWorkingDirectory)?;
+    let head = git.head().and_then(|head| head.peel_to_tree()).ok();
+
+    let mut options = DiffOptions::new();
+    options
+        .include_untracked(true)
+        .recurse_untracked_dirs(true)
+        .include_typechange(true)
+        .ignore_filemode(true)
+        .ignore_submodules(true)
+        .update_index(false);
+    let diff = git.diff_tree_to_workdir_with_index(head.as_ref(), Some(&mut options))?;
+
+    let mut edits: Vec<Edit> = diff
+        .deltas()
+        .filter_map(|delta| edit(root, &delta))
+        .collect();
+    edits.sort_by(|left, right| left.path.cmp(&right.path));
+    edits.dedup_by(|left, right| left.path == right.path);
+    Ok((head.map(|tree| tree.id()), edits))
+}
+
+/// The disk decides, whatever the index says in between.
+fn edit(root: &Path, delta: &DiffDelta) -> Option<Edit> {
+    let file = root.join(delta.new_file().path()?);
+    let names = delta.new_file().path_bytes()?;
+    // Only an untracked repository inside this one is listed as a directory.
+    if names.ends_with(b"/") {
+        return None;
+    }
+
+    let kind = fs::symlink_metadata(&file)
+        .ok()
+        .map(|metadata| metadata.file_type());
+    let mode = match kind {
+        Some(kind) if kind.is_symlink() => Some(Mode::Symlink),
+        Some(kind) if kind.is_file() => Some(Mode::File),
+        _ => None,
+    };
+
+    // A change that was staged, then undone on the disk, is listed too.
+    let committed = delta.old_file().id();
+    let on_disk = || Oid::hash_file_ext(ObjectType::Blob, &file, committed.object_format());
+    let is_unchanged = match mode {
+        None => committed.is_zero(),
+        Some(mode) => mode == Mode::File && !committed.is_zero() && on_disk() == Ok(committed),
+    };
+    if is_unchanged {
+        return None;
+    }
+
+    let mut path = String::new();
+    for name in names.split(|&byte| byte == b'/') {
+        push_name(&mut path, name);
+        path.push('/');
+    }
+    path.pop();
+    Some(Edit { path, mode, file })
+}

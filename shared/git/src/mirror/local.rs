@@ -1,0 +1,76 @@
+//! The embedded mirror: the user's own repository read in place, or a cached bare clone.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use codewake_contracts::RepoId;
+use codewake_ports::{GitDir, Mirror, Result};
+
+use super::bare::{BareDir, remove};
+use crate::GitError;
+
+/// Holds the path of a repository that is read in place.
+const LINK: &str = "codewake-link";
+
+/// One directory for each repository, under `root`.
+pub struct LocalMirror {
+    root: PathBuf,
+}
+
+impl LocalMirror {
+    pub fn new(root: impl Into<PathBuf>) -> Self {
+        Self { root: root.into() }
+    }
+
+    /// An empty bare repository that is deleted when the value is dropped.
+    pub fn scratch() -> Result<GitDir, GitError> {
+        let directory = tempfile::tempdir().map_err(GitError::io(std::env::temp_dir()))?;
+        BareDir::at(directory.path()).initialise()?;
+        Ok(GitDir::new(directory.path().to_owned(), directory))
+    }
+
+    fn directory(&self, repo: &RepoId) -> PathBuf {
+        self.root.join(repo.key())
+    }
+}
+
+impl Mirror for LocalMirror {
+    fn open(&self, repo: &RepoId) -> Result<Option<GitDir>> {
+        let directory = self.directory(repo);
+        let target = BareDir::at(&directory).read(LINK)?;
+        if !target.is_empty() {
+            return Ok(Some(GitDir::new(target.into(), ())));
+        }
+        Ok(directory
+            .join("packed-refs")
+            .exists()
+            .then(|| GitDir::new(directory, ())))
+    }
+
+    fn prepare(&self, repo: &RepoId) -> Result<GitDir> {
+        let directory = self.directory(repo);
+        BareDir::at(&directory).initialise()?;
+        remove(&directory.join(LINK))?;
+        Ok(GitDir::new(directory, ()))
+    }
+
+    fn save(&self, _repo: &RepoId, _directory: &GitDir) -> Result<()> {
+        Ok(())
+    }
+
+    fn link(&self, repo: &RepoId, git_dir: &Path) -> Result<GitDir> {
+        let directory = self.directory(repo);
+        let target = git_dir.to_string_lossy();
+
+        let bare = BareDir::at(&directory);
+        if bare.read(LINK)? != target {
+            fs::create_dir_all(&directory).map_err(GitError::io(&directory))?;
+            bare.write(LINK, &target)?;
+        }
+        Ok(GitDir::new(git_dir.to_owned(), ()))
+    }
+
+    fn remove(&self, repo: &RepoId) -> Result<()> {
+        Ok(remove(&self.directory(repo))?)
+    }
+}

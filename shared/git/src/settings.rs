@@ -1,0 +1,72 @@
+//! The limits that fetches run under, and the variables that set them.
+
+use std::num::NonZeroU32;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::time::Duration;
+
+use crate::{GitError, HostPolicy, Result};
+
+const TIMEOUT: &str = "CODEWAKE_GIT_TIMEOUT_SECONDS";
+const MAX_CLONE: &str = "CODEWAKE_MAX_CLONE_MB";
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+const DEFAULT_MAX_CLONE_MB: u64 = 2048;
+
+/// What a fetch may do.
+#[derive(Clone, Debug)]
+pub struct FetchRules {
+    pub hosts: HostPolicy,
+    /// The most that a mirror may hold.
+    pub max_bytes: Option<u64>,
+    /// How long an HTTP remote may stay silent. libgit2 has one such limit for the whole process,
+    /// so `git://` and SSH take theirs from the environment alone.
+    pub timeout: Duration,
+    /// Counts the bytes of packs as they arrive, for a progress bar.
+    pub received: Arc<AtomicU64>,
+}
+
+impl FetchRules {
+    /// For a person at their own machine: any place, and any size unless they set a limit.
+    pub fn command_line() -> Result<Self> {
+        Ok(Self {
+            hosts: HostPolicy::Anywhere,
+            max_bytes: megabytes(MAX_CLONE)?,
+            timeout: timeout()?,
+            received: Arc::default(),
+        })
+    }
+
+    /// For a server or a function: listed hosts only, and a bounded size.
+    pub fn server() -> Result<Self> {
+        let rules = Self::command_line()?;
+        Ok(Self {
+            hosts: HostPolicy::from_env(),
+            max_bytes: rules.max_bytes.or(Some(DEFAULT_MAX_CLONE_MB << 20)),
+            ..rules
+        })
+    }
+}
+
+pub(crate) fn timeout() -> Result<Duration> {
+    Ok(positive(TIMEOUT)?.map_or(DEFAULT_TIMEOUT, Duration::from_secs))
+}
+
+/// The bytes of a variable that is given in megabytes.
+pub(crate) fn megabytes(name: &'static str) -> Result<Option<u64>> {
+    Ok(positive(name)?.map(|megabytes| megabytes << 20))
+}
+
+/// Reads a variable that holds a count. Unset and empty are the same.
+pub fn positive(name: &'static str) -> Result<Option<u64>> {
+    let text = std::env::var(name).unwrap_or_default();
+    if text.trim().is_empty() {
+        return Ok(None);
+    }
+
+    let number: NonZeroU32 = text.trim().parse().map_err(|_| GitError::BadSetting {
+        name,
+        reason: format!("{text:?} is not a whole number above zero"),
+    })?;
+    Ok(Some(number.get().into()))
+}

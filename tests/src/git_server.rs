@@ -1,0 +1,339 @@
+//! Real git servers on loopback: `git http-backend` behind a front that can misbehave, and
+//! `git daemon`.
+
+use std::collections::HashMap;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+
+/// How a [`GitServer`] treats every request.
+#[derive(Clone, Default)]
+pub enum Behaviour {
+    #[default]
+    Open,
+    /// 401, unless the password of the request's Basic login passes.
+    Guarded(Arc<dyn Fn(&str) -> bool + Send + Sync>),
+    /// This status and no body.
+    Status(u16),
+    /// 302 to the same path at this origin, such as `http://127.0.0.1:8080`.
+    Redirect(String),
+    /// Reads the request and never answers.
+    Silent,
+    /// Lists refs, but hangs up halfway through a pack.
+    Cut,
+}
+
+impl Behaviour {
+    /// Demands exactly this token.
+    pub fn token(token: &str) -> Self {
+        let token = token.to_owned();
+        Self::Guarded(Arc::new(move |password| password == token))
+    }
+}
+
+/// A request that a [`GitServer`] received.
+#[derive(Clone, Debug)]
+pub struct Served {
+    /// `discover`, `ls-refs` or `fetch`.
+    pub command: &'static str,
+    pub password: Option<String>,
+    /// The size of git's answer.
+    pub bytes: usize,
+}
+
+#[derive(Default)]
+struct Site {
+    repositories: HashMap<String, PathBuf>,
+    behaviour: Behaviour,
+    without_filter: bool,
+    without_v2: bool,
+    log: Vec<Served>,
+}
+
+/// Smart HTTP, until it is dropped.
+pub struct GitServer {
+    listener: Listener,
+    site: Arc<Mutex<Site>>,
+}
+
+impl GitServer {
+    pub fn start() -> Self {
+        let site = Arc::<Mutex<Site>>::default();
+        let shared = site.clone();
+        Self {
+            listener: Listener::start(move |stream| answer(stream, &shared)),
+            site,
+        }
+    }
+
+    /// Serves the repository at `path` as `name`, with or without `.git`, and returns its URL.
+    pub fn serve(&self, name: &str, path: &Path) -> String {
+        self.site
+            .lock()
+            .unwrap()
+            .repositories
+            .insert(name.to_owned(), path.to_owned());
+        format!("{}/{name}", self.origin())
+    }
+
+    pub fn origin(&self) -> String {
+        format!("http://{}", self.host())
+    }
+
+    /// `127.0.0.1:PORT`, as `CODEWAKE_GIT_HOSTS` takes it.
+    pub fn host(&self) -> String {
+        self.listener.address.to_string()
+    }
+
+    pub fn behave(&self, behaviour: Behaviour) {
+        self.site.lock().unwrap().behaviour = behaviour;
+    }
+
+    /// Stops offering partial clones.
+    pub fn without_filter(self) -> Self {
+        self.site.lock().unwrap().without_filter = true;
+        self
+    }
+
+    /// Speaks only the original protocol.
+    pub fn without_v2(self) -> Self {
+        self.site.lock().unwrap().without_v2 = true;
+        self
+    }
+
+    /// The requests since the last call.
+    pub fn take_log(&self) -> Vec<Served> {
+        std::mem::take(&mut self.site.lock().unwrap().log)
+    }
+}
+
+/// `git://`, for every repository on this machine, until it is dropped.
+pub struct GitDaemon(Listener);
+
+impl GitDaemon {
+    pub fn start() -> Self {
+        Self(Listener::start(|stream| {
+            git()
+                .args([
+                    "daemon",
+                    "--inetd",
+                    "--export-all",
+                    "--log-destination=none",
+                ])
+                .stdin(OwnedFd::from(stream.try_clone()?))
+                .stdout(OwnedFd::from(stream))
+                .status()
+                .map(drop)
+        }))
+    }
+
+    pub fn url(&self, path: &Path) -> String {
+        format!("git://{}{}", self.0.address, path.display())
+    }
+}
+
+/// Gives each connection a thread.
+struct Listener {
+    address: SocketAddr,
+    stopped: Arc<AtomicBool>,
+}
+
+impl Listener {
+    fn start(serve: impl Fn(TcpStream) -> io::Result<()> + Clone + Send + 'static) -> Self {
+        let socket = TcpListener::bind("127.0.0.1:0").unwrap();
+        let listener = Self {
+            address: socket.local_addr().unwrap(),
+            stopped: Arc::default(),
+        };
+
+        let stopped = listener.stopped.clone();
+        thread::spawn(move || {
+            for stream in socket
+                .incoming()
+                .flatten()
+                .take_while(|_| !stopped.load(Ordering::SeqCst))
+            {
+                let serve = serve.clone();
+                // An error means that the client hung up, which is its own test's to notice.
+                thread::spawn(move || serve(stream).ok());
+            }
+        });
+        listener
+    }
+}
+
+impl Drop for Listener {
+    fn drop(&mut self) {
+        self.stopped.store(true, Ordering::SeqCst);
+        TcpStream::connect(self.address).ok();
+    }
+}
+
+struct Request {
+    method: String,
+    target: String,
+    /// By lower-case name.
+    headers: HashMap<String, String>,
+    body: Vec<u8>,
+}
+
+impl Request {
+    fn read(stream: &TcpStream) -> io::Result<Self> {
+        let mut reader = BufReader::new(stream);
+        let mut lines = reader
+            .by_ref()
+            .lines()
+            .map_while(Result::ok)
+            .take_while(|line| !line.is_empty());
+
+        let start = lines.next().unwrap_or_default();
+        let mut words = start.split(' ').map(str::to_owned);
+        let headers = lines.filter_map(|line| {
+            let (name, value) = line.split_once(':')?;
+            Some((name.to_ascii_lowercase(), value.trim().to_owned()))
+        });
+
+        let mut request = Self {
+            method: words.next().unwrap_or_default(),
+            target: words.next().unwrap_or_default(),
+            headers: headers.collect(),
+            body: Vec::new(),
+        };
+        request
+            .body
+            .resize(request.header("content-length").parse().unwrap_or(0), 0);
+        reader.read_exact(&mut request.body)?;
+        Ok(request)
+    }
+
+    fn header(&self, name: &str) -> &str {
+        self.headers.get(name).map_or("", String::as_str)
+    }
+
+    fn password(&self) -> Option<String> {
+        let pair = BASE64_STANDARD
+            .decode(self.header("authorization").strip_prefix("Basic ")?)
+            .ok()?;
+        Some(String::from_utf8(pair).ok()?.split_once(':')?.1.to_owned())
+    }
+
+    fn command(&self) -> &'static str {
+        match self.method.as_str() {
+            "GET" => "discover",
+            _ if String::from_utf8_lossy(&self.body).contains("command=ls-refs") => "ls-refs",
+            _ => "fetch",
+        }
+    }
+}
+
+fn answer(mut stream: TcpStream, site: &Mutex<Site>) -> io::Result<()> {
+    let request = Request::read(&stream)?;
+    let (command, password) = (request.command(), request.password());
+    let behaviour = site.lock().unwrap().behaviour.clone();
+
+    let (head, body) = match &behaviour {
+        Behaviour::Silent => return io::copy(&mut stream, &mut io::sink()).map(drop),
+        Behaviour::Status(status) => (format!("{status} Refused"), Vec::new()),
+        Behaviour::Redirect(origin) => (
+            format!("302 Found\r\nLocation: {origin}{}", request.target),
+            Vec::new(),
+        ),
+        Behaviour::Guarded(passes) if !password.as_deref().is_some_and(&**passes) => (
+            "401 Unauthorized\r\nWWW-Authenticate: Basic realm=\"git\"".to_owned(),
+            Vec::new(),
+        ),
+        _ => run_backend(&request, site)?,
+    };
+    site.lock().unwrap().log.push(Served {
+        command,
+        password,
+        bytes: body.len(),
+    });
+
+    let is_cut = matches!(behaviour, Behaviour::Cut) && command == "fetch";
+    write!(
+        stream,
+        "HTTP/1.1 {head}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
+        body.len()
+    )?;
+    stream.write_all(&body[..if is_cut { body.len() / 2 } else { body.len() }])
+}
+
+/// The status with the headers, and the body.
+fn run_backend(request: &Request, site: &Mutex<Site>) -> io::Result<(String, Vec<u8>)> {
+    let (path, query) = request
+        .target
+        .split_once('?')
+        .unwrap_or((&request.target, ""));
+    let service = if request.method == "GET" {
+        "/info/refs"
+    } else {
+        "/git-upload-pack"
+    };
+    let name = path
+        .trim_end_matches(service)
+        .trim_end_matches(".git")
+        .trim_start_matches('/');
+
+    let mut backend = git();
+    {
+        let site = site.lock().unwrap();
+        let Some(repository) = site.repositories.get(name) else {
+            return Ok(("404 Not Found".to_owned(), Vec::new()));
+        };
+        backend
+            .args([
+                "-c",
+                &format!("uploadpack.allowFilter={}", !site.without_filter),
+                "http-backend",
+            ])
+            .env(
+                "PATH_TRANSLATED",
+                format!("{}{service}", repository.display()),
+            )
+            .env(
+                "GIT_PROTOCOL",
+                if site.without_v2 {
+                    ""
+                } else {
+                    request.header("git-protocol")
+                },
+            );
+    }
+
+    let mut child = backend
+        .env("GIT_HTTP_EXPORT_ALL", "1")
+        .env("REQUEST_METHOD", &request.method)
+        .env("QUERY_STRING", query)
+        .env("CONTENT_TYPE", request.header("content-type"))
+        .env("CONTENT_LENGTH", request.body.len().to_string())
+        .env("HTTP_CONTENT_ENCODING", request.header("content-encoding"))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()?;
+    child.stdin.take().unwrap().write_all(&request.body)?;
+
+    let mut output = child.wait_with_output()?.stdout;
+    let end = output.windows(4).position(|bytes| bytes == b"\r\n\r\n");
+    let body = output.split_off(end.ok_or(io::ErrorKind::UnexpectedEof)? + 4);
+
+    let headers = String::from_utf8_lossy(&output).trim_end().to_owned();
+    let head = headers.strip_prefix("Status: ").map(str::to_owned);
+    Ok((head.unwrap_or_else(|| format!("200 OK\r\n{headers}")), body))
+}
+
+/// The `git` command, deaf to this machine's settings.
+pub fn git() -> Command {
+    let mut command = Command::new("git");
+    command
+        .env("GIT_CONFIG_GLOBAL", "/dev/null")
+        .env("GIT_CONFIG_NOSYSTEM", "1");
+    command
+}
