@@ -4,6 +4,8 @@ mod envelope;
 mod history;
 mod parsing;
 mod sync;
+#[cfg(test)]
+mod tests;
 mod validate;
 
 use serde::Serialize;

@@ -1,0 +1,15 @@
+//! The embedded back end, and the parts of the ports crate that need one to be tested.
+
+mod conformance;
+mod delivery;
+mod processes;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use codewake_git::LocalMirror;
+use codewake_ports::Ports;
+
+fn open(home: &Path) -> Ports {
+    codewake_local::open(home, Arc::new(LocalMirror::new(home.join("mirrors")))).unwrap()
+}
