@@ -9,14 +9,16 @@ Usage: infra/local.sh COMMAND
   up                 Install what is missing, build, and start everything
   down               Stop everything; the data stays
   env                Print the variables that point codewake here: eval "$(infra/local.sh env)"
+  variables          Print them as NAME=VALUE, unquoted
   run COMMAND...     Run a command against three new, empty stores, then remove them
   build              Build codewake, the functions and the bridge
   start SERVICE...   Start services from binaries that are already built
   stop SERVICE...    Stop services with SIGTERM, and wait for them
   kill [SERVICE...]  Stop services with SIGKILL; all of them by default
+  signal NAME SERVICE  Send a signal, such as STOP or CONT
 
 Services: redis mongodb s3 lambda, the functions (sync parse-file docs-ingest fan-in delta
-analyze bridge-function), bridge and worker. For a second copy add a suffix: bridge.2.
+analyze api bridge-function), bridge and worker. For a second copy add a suffix: bridge.2.
 
   CODEWAKE_LOCAL_DIR    Data and logs. Default: target/local
   CODEWAKE_LOCAL_PORT   First of four ports, or "auto". Default: 9000
@@ -115,8 +117,6 @@ export_variables() {
 
     # The emulator reports no deadline, and a call to a dead function hangs until this passes.
     export CODEWAKE_FUNCTION_TIMEOUT=${CODEWAKE_FUNCTION_TIMEOUT:-120}
-    # One process stands in for each function.
-    export CODEWAKE_CONCURRENCY=${CODEWAKE_CONCURRENCY:-1}
 }
 
 # Prints the id of a running service. The start time tells it from a stranger that was
@@ -157,6 +157,16 @@ serve_function() {
     done
 }
 
+# A call that waits its turn in the emulator would use up its timeout, so by default the
+# bridge makes one at a time of each function.
+as_bridge() {
+    local name
+    for name in CODEWAKE_CONCURRENCY_{SYNC,PARSE_FILE,DOCS_INGEST,FAN_IN,DELTA,ANALYZE}; do
+        export "$name=${!name:-1}"
+    done
+    if [ "$1" = serve_function ]; then "$@"; else exec "$@"; fi
+}
+
 launch_redis() {
     local listen=(--port "$redis_port")
     [ ! -d "$tls" ] || listen=(--port 0 --tls-port "$redis_port" --tls-auth-clients no
@@ -179,6 +189,7 @@ launch_s3() {
     [ ! -d "$tls" ] || certificates=$tls
     mkdir -p "$state/s3/$S3_BUCKET"
     launch s3 env MINIO_UPDATE=off MINIO_BROWSER=off MINIO_CALLHOME_ENABLE=off \
+        MINIO_PROMETHEUS_AUTH_TYPE=public \
         MINIO_ROOT_USER="$AWS_ACCESS_KEY_ID" MINIO_ROOT_PASSWORD="$AWS_SECRET_ACCESS_KEY" \
         minio server --address "127.0.0.1:$s3_port" --certs-dir "$certificates" "$state/s3"
 }
@@ -195,11 +206,11 @@ launch_service() {
                 --manifest-path "$root/Cargo.toml" --disable-cors \
                 --invoke-address 127.0.0.1 --invoke-port "$lambda_port"
             ;;
-        bridge) launch "$service" "$binaries/codewake-bridge" ;;
-        bridge-function) launch "$service" serve_function "$service" bridge ;;
+        bridge) launch "$service" as_bridge "$binaries/codewake-bridge" ;;
+        bridge-function) launch "$service" as_bridge serve_function "$service" bridge ;;
         worker) launch "$service" env TMPDIR="$state" "$binaries/codewake" worker ;;
         *)
-            [[ " ${functions[*]} " == *" $kind "* ]] || fail "there is no service '$service'"
+            [[ " ${functions[*]} api " == *" $kind "* ]] || fail "there is no service '$service'"
             [ -x "$binaries/codewake-$kind" ] || fail "$binaries/codewake-$kind is not built"
             launch "$service" serve_function "$service" "$kind"
             ;;
@@ -214,6 +225,7 @@ await_service() {
         mongodb) ready="Waiting for connections" ;;
         s3) ready="API: http" ;;
         lambda) ready="starting Runtime server" ;;
+        api) return ;;
         *) ready='"message":"started"' ;;
     esac
 
@@ -234,8 +246,8 @@ start() {
     for service in "$@"; do await_service "$service"; done
 }
 
-# signal NAME SERVICE...
-signal() {
+# end_with SIGNAL SERVICE...
+end_with() {
     local name=$1 service id
     shift
     for service in "$@"; do
@@ -248,16 +260,16 @@ signal() {
 }
 
 # Consumers go first, so that they can drain into stores that still answer.
-signal_all() {
+end_all_with() {
     local file
     for file in "$state"/pids/{bridge,worker}* "$state"/pids/*; do
-        [ ! -f "$file" ] || signal "$1" "${file##*/}"
+        [ ! -f "$file" ] || end_with "$1" "${file##*/}"
     done
 }
 
 build() {
     local name packages=(-p codewake -p codewake-bridge) features=codewake/cloud
-    for name in "${functions[@]}"; do
+    for name in "${functions[@]}" api; do
         packages+=(-p "codewake-$name")
         features+=,codewake-$name/lambda
     done
@@ -268,11 +280,11 @@ command=${1:-}
 [ $# = 0 ] || shift
 
 case $command in
-    up | down | env | start | stop | kill) ;;
+    up | down | env | variables | start | stop | kill | signal) ;;
     run)
         state=$(mktemp -d)
         CODEWAKE_LOCAL_PORT=auto
-        trap 'signal_all KILL; rm -rf "$state"' EXIT
+        trap 'end_all_with KILL; rm -rf "$state"' EXIT
         ;;
     build)
         build
@@ -289,15 +301,18 @@ export_variables
 case $command in
     up)
         start "${stores[@]}" lambda
-        start "${functions[@]}" bridge
+        # With two of delta, one repository's backfill leaves room for another's new commit.
+        CODEWAKE_CONCURRENCY_DELTA=2 start "${functions[@]}" delta.2 bridge
         echo "Running, with logs in $state/logs. Next:"
         echo "  eval \"\$($0 env)\""
         echo "  $binaries/codewake index https://github.com/spf13/cobra"
         ;;
-    down) signal_all TERM ;;
+    down) end_all_with TERM ;;
     env) variables | while IFS= read -r line; do printf 'export %s=%q\n' "${line%%=*}" "${line#*=}"; done ;;
     run) start "${stores[@]}" && "$@" ;;
+    variables) variables ;;
     start) start "$@" ;;
-    stop) signal TERM "$@" ;;
-    kill) if [ $# = 0 ]; then signal_all KILL; else signal KILL "$@"; fi ;;
+    signal) id=$(process_of "$2") && kill "-$1" -- "-$id" ;;
+    stop) end_with TERM "$@" ;;
+    kill) if [ $# = 0 ]; then end_all_with KILL; else end_with KILL "$@"; fi ;;
 esac

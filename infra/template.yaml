@@ -28,10 +28,10 @@ Parameters:
     Default: ""
     Description: Put before every stream's name, so that stacks can share one Redis.
   Concurrency:
-    Type: String
-    Default: "4"
-    AllowedPattern: "[a-z0-9=, -]+"
-    Description: Invocations at once for each function and bridge, such as "4" or "4,delta=16".
+    Type: Number
+    Default: 4
+    MinValue: 2
+    Description: The most invocations that one bridge makes at once of each function after sync.
   Architecture:
     Type: String
     Default: x86_64
@@ -58,7 +58,7 @@ Globals:
     Runtime: provided.al2023
     Handler: bootstrap
     Architectures: [!Ref Architecture]
-    Timeout: 600
+    Timeout: 300 # a NAT gateway drops the bridge's silent call after 350 s
     MemorySize: 1769 # one whole vCPU
     LoggingConfig:
       LogGroup: !Ref Logs
@@ -71,7 +71,7 @@ Globals:
         REDIS_STREAM_PREFIX: !Ref StreamPrefix
         CODEWAKE_SECRETS: !Ref StoresSecretArn
         CODEWAKE_GIT_HOSTS: !Ref GitHosts
-        CODEWAKE_FUNCTION_TIMEOUT: "600" # as Timeout above
+        CODEWAKE_FUNCTION_TIMEOUT: "300" # as Timeout above
 
 Resources:
   Bucket:
@@ -250,11 +250,15 @@ Resources:
       CodeUri: ../target/lambda/codewake-bridge/
       MemorySize: 256
       # It takes messages for a minute, then waits for the invocations that it started.
-      Timeout: 720
+      Timeout: 420
       Environment:
         Variables:
           CODEWAKE_FUNCTION_PREFIX: !Sub ${AWS::StackName}-
-          CODEWAKE_CONCURRENCY: !Ref Concurrency
+          CODEWAKE_CONCURRENCY_PARSE_FILE: !Ref Concurrency
+          CODEWAKE_CONCURRENCY_DOCS_INGEST: !Ref Concurrency
+          CODEWAKE_CONCURRENCY_FAN_IN: !Ref Concurrency
+          CODEWAKE_CONCURRENCY_DELTA: !Ref Concurrency
+          CODEWAKE_CONCURRENCY_ANALYZE: !Ref Concurrency
           CODEWAKE_DEPLOYMENT: !Ref AWS::StackName
       Policies:
         - !Ref ReadStoresSecret

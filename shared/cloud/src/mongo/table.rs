@@ -1,0 +1,200 @@
+//! The reads and writes of one collection, together with its parts.
+
+use codewake_ports::{Error, Record, Result, Version};
+use mongodb::bson::{self, Document, RawArrayBuf, RawDocumentBuf, doc, rawdoc};
+use mongodb::error::{ErrorKind, WriteFailure};
+use mongodb::options::FindOptions;
+use mongodb::sync::{Collection, Database};
+
+use super::classify;
+use super::document::{self, KEY, PART_BYTES, PARTS, Stored, VERSION};
+use super::parts::Parts;
+
+const DUPLICATE_KEY: i32 = 11000;
+
+/// Keeps a command well under the limit on one document, whatever the keys.
+pub const KEYS_AT_ONCE: usize = 2000;
+
+pub struct Table {
+    database: Database,
+    pub records: Collection<RawDocumentBuf>,
+    pub parts: Parts,
+}
+
+impl Table {
+    pub fn new(database: &Database, name: &str, parts_name: &str) -> Self {
+        Self {
+            database: database.clone(),
+            records: database.collection(name),
+            parts: Parts(database.collection(parts_name)),
+        }
+    }
+
+    pub fn find(&self, filter: Document, options: FindOptions) -> Result<Vec<Record>> {
+        let documents = self.records.find(filter).with_options(options);
+        let mut records = Vec::new();
+        for document in documents.run().map_err(classify)? {
+            let stored = document::decode(&document.map_err(classify)?)?;
+            records.extend(self.with_body(stored)?);
+        }
+        Ok(records)
+    }
+
+    /// Inserting is several times as fast as replacing, and most records are new.
+    pub fn put(&self, records: &[Record]) -> Result<()> {
+        let mut documents = Vec::with_capacity(records.len());
+        for record in records {
+            let version = Version::fresh();
+            documents.push(document::encode(record, version)?);
+            self.parts.write(record, version)?;
+        }
+
+        let Err(error) = self.records.insert_many(&documents).run() else {
+            return Ok(());
+        };
+        let inserted = first_duplicate(&error).ok_or_else(|| classify(error))?;
+
+        let keys: Vec<_> = records[inserted..]
+            .iter()
+            .map(|record| &record.key)
+            .collect();
+        self.supersede(doc! { KEY: { "$in": &keys } }, || {
+            self.replace(keys.iter().copied().zip(documents.drain(inserted..)))
+        })
+    }
+
+    pub fn delete(&self, filter: Document) -> Result<()> {
+        self.supersede(filter.clone(), || {
+            let deleted = self.records.delete_many(filter).run();
+            deleted.map(drop).map_err(classify)
+        })
+    }
+
+    pub fn swap(&self, record: &Record) -> Result<Option<Version>> {
+        let version = Version::fresh();
+        let document = document::encode(record, version)?;
+        self.parts.write(record, version)?;
+
+        let won = match record.version {
+            None => self.create(document)?,
+            Some(expected) => self.replace_version(&record.key, expected, document)?,
+        };
+        if !won && document::is_split(record) {
+            self.parts.delete(version)?;
+        }
+        Ok(won.then_some(version))
+    }
+
+    fn create(&self, document: RawDocumentBuf) -> Result<bool> {
+        match self.records.insert_one(document).run() {
+            Ok(_) => Ok(true),
+            Err(error) if first_duplicate(&error).is_some() => Ok(false),
+            Err(error) => Err(classify(error)),
+        }
+    }
+
+    fn replace_version(&self, key: &str, expected: Version, new: RawDocumentBuf) -> Result<bool> {
+        let filter = doc! { KEY: key, VERSION: expected.0 };
+        let replace = self.records.find_one_and_replace(filter, new);
+        let replaced = replace.projection(doc! { PARTS: 1 }).run();
+        let Some(old) = replaced.map_err(classify)? else {
+            return Ok(false);
+        };
+
+        if document::decode(&old)?.parts > 0 {
+            self.parts.delete(expected)?;
+        }
+        Ok(true)
+    }
+
+    /// Runs a change that replaces or deletes the matching records, then deletes the parts that they had.
+    fn supersede(&self, mut filter: Document, change: impl FnOnce() -> Result<()>) -> Result<()> {
+        filter.insert(PARTS, doc! { "$exists": true });
+        let split = self.records.distinct(VERSION, filter).run();
+        let split = split.map_err(classify)?;
+
+        change()?;
+        let mut versions = split.iter().filter_map(|version| version.as_i64());
+        versions.try_for_each(|version| self.parts.delete(Version(version)))
+    }
+
+    /// Upserts through the `update` command, because the driver's bulk write needs server 8.0.
+    fn replace<'a>(&self, new: impl Iterator<Item = (&'a String, RawDocumentBuf)>) -> Result<()> {
+        let mut updates = RawArrayBuf::new();
+        for (key, document) in new {
+            let size = updates.as_bytes().len() + document.as_bytes().len();
+            if size > PART_BYTES && !updates.is_empty() {
+                self.update(std::mem::take(&mut updates))?;
+            }
+            updates.push(rawdoc! { "q": { KEY: key.as_str() }, "u": document, "upsert": true });
+        }
+        self.update(updates)
+    }
+
+    fn update(&self, updates: RawArrayBuf) -> Result<()> {
+        let mut command = rawdoc! { "update": self.records.name(), "updates": updates };
+        if let Some(concern) = self.records.write_concern() {
+            let concern = bson::to_raw_document_buf(concern)
+                .map_err(|cause| Error::failed("MongoDB's write concern", cause))?;
+            command.append("writeConcern", concern);
+        }
+
+        let reply = self.database.run_raw_command(command).run();
+        let reply = reply.map_err(classify)?;
+        if let Some(cause) = reply.get("writeConcernError") {
+            return Err(Error::unavailable("MongoDB", cause));
+        }
+        let Some(cause) = reply
+            .get_array("writeErrors")
+            .ok()
+            .and_then(|all| all.first())
+        else {
+            return Ok(());
+        };
+        let code = cause
+            .as_document()
+            .and_then(|cause| cause.get_i32("code").ok());
+        Err(super::classify_code(code, cause))
+    }
+
+    /// `None` if the record was deleted while its parts were being read.
+    fn with_body(&self, mut stored: Stored) -> Result<Option<Record>> {
+        loop {
+            let Stored { mut record, parts } = stored;
+            let Some(version) = record.version.filter(|_| parts > 0) else {
+                return Ok(Some(record));
+            };
+            if let Some(body) = self.parts.read(version, parts)? {
+                record.body = body;
+                return Ok(Some(record));
+            }
+
+            let current = self.records.find_one(doc! { KEY: &record.key }).run();
+            let Some(current) = current.map_err(classify)? else {
+                return Ok(None);
+            };
+            stored = document::decode(&current)?;
+            if stored.record.version == Some(version) {
+                return Err(Error::Failed(format!(
+                    "record {} of {} has lost some of its parts",
+                    record.key,
+                    self.records.name()
+                )));
+            }
+        }
+    }
+}
+
+/// Where an insert stopped, if that was only because the key is taken.
+fn first_duplicate(error: &mongodb::error::Error) -> Option<usize> {
+    match error.kind.as_ref() {
+        ErrorKind::Write(WriteFailure::WriteError(first)) => {
+            (first.code == DUPLICATE_KEY).then_some(0)
+        }
+        ErrorKind::InsertMany(failure) => {
+            let first = failure.write_errors.as_ref()?.first()?;
+            (first.code == DUPLICATE_KEY).then_some(first.index)
+        }
+        _ => None,
+    }
+}
