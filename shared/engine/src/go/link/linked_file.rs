@@ -1,0 +1,56 @@
+//! A file's links, with a quick way to rule out that a change concerns them.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use super::links::Links;
+use crate::go::lookup::Lookup;
+
+/// Few enough bits a lookup to stay in cache, and enough that most misses show as such.
+const BITS_PER_LOOKUP: usize = 8;
+
+/// The links of each of a file's declarations, in order.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct FileLinks(pub(super) Vec<Arc<Links>>);
+
+pub struct LinkedFile {
+    pub links: FileLinks,
+    /// A bit for each lookup of any of them. Its length is a power of two.
+    asked: Box<[u64]>,
+}
+
+impl LinkedFile {
+    pub fn new(links: FileLinks) -> Self {
+        let lists = || {
+            links
+                .0
+                .iter()
+                .flat_map(|links| [&links.header_lookups, &links.body_lookups])
+        };
+        let bits = lists().map(|list| list.len()).sum::<usize>() * BITS_PER_LOOKUP;
+
+        let mut asked = vec![0; bits.div_ceil(64).next_power_of_two()].into_boxed_slice();
+        for &lookup in lists().flatten() {
+            let (word, bit) = position(lookup, asked.len());
+            asked[word] |= bit;
+        }
+        Self { links, asked }
+    }
+
+    /// False only if none of its declarations asked any of these.
+    pub fn may_have_asked(&self, lookups: &FxHashSet<Lookup>) -> bool {
+        lookups.iter().any(|&lookup| {
+            let (word, bit) = position(lookup, self.asked.len());
+            self.asked[word] & bit != 0
+        })
+    }
+}
+
+fn position(lookup: Lookup, words: usize) -> (usize, u64) {
+    (
+        (lookup.bits() / 64) & (words - 1),
+        1 << (lookup.bits() % 64),
+    )
+}

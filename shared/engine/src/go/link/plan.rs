@@ -1,0 +1,267 @@
+//! Works out which declarations a change makes stale.
+
+use std::collections::BTreeMap;
+use std::mem;
+use std::sync::Arc;
+
+use codewake_extract::go::{Decl, Placed};
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+
+use super::linked_file::LinkedFile;
+use super::links::Links;
+use crate::go::lookup::{Lookup, NameHash};
+use crate::go::program::{Import, Origin, Program, SourceFile};
+use crate::{FileChange, path};
+
+/// For each declaration of a file, the position in the old file of the links that it keeps.
+pub type Kept = Vec<Option<usize>>;
+
+pub struct Planner<'a> {
+    before: &'a Program,
+    after: &'a Program,
+    linked: &'a FxHashMap<SmolStr, LinkedFile>,
+    plan: Plan,
+    /// Lookups whose answers changed, and whose askers have yet to be found.
+    pending: FxHashSet<Lookup>,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    /// The files whose nodes or links change. A removed one has no declarations.
+    pub files: BTreeMap<SmolStr, Kept>,
+    /// The lookups whose answers changed.
+    pub changed: FxHashSet<Lookup>,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(
+        before: &'a Program,
+        after: &'a Program,
+        linked: &'a FxHashMap<SmolStr, LinkedFile>,
+    ) -> Self {
+        Self {
+            before,
+            after,
+            linked,
+            plan: Plan::default(),
+            pending: FxHashSet::default(),
+        }
+    }
+
+    /// `layout_changed` says that the imports of unchanged files must be resolved again.
+    pub fn plan(mut self, changes: &[FileChange], layout_changed: bool) -> Plan {
+        let (before, after) = (self.before, self.after);
+        for change in changes {
+            self.compare_files(
+                before.file(&change.path).map(Arc::as_ref),
+                after.file(&change.path).map(Arc::as_ref),
+            );
+        }
+
+        for directory in changes
+            .iter()
+            .map(|change| path::directory(&change.path))
+            .dedup()
+        {
+            if let (Some(old), Some(new)) =
+                (before.directory(directory), after.directory(directory))
+                && old.aliases != new.aliases
+            {
+                self.invalidate(Lookup::aliases(new.hash));
+            }
+        }
+
+        if layout_changed {
+            for file in before
+                .own_directories()
+                .flat_map(|directory| &directory.files)
+            {
+                if after
+                    .file(&file.path)
+                    .is_some_and(|new| Arc::ptr_eq(file, new))
+                    && self.compare_imports(file, file)
+                {
+                    self.kept(file);
+                }
+            }
+        }
+
+        while !self.pending.is_empty() {
+            let lookups = mem::take(&mut self.pending);
+            self.mark_askers(&lookups);
+        }
+        self.plan
+    }
+
+    fn invalidate(&mut self, lookup: Lookup) {
+        if self.plan.changed.insert(lookup) {
+            self.pending.insert(lookup);
+        }
+    }
+
+    /// A declaration came or went, or is of another kind.
+    fn invalidate_name(&mut self, file: &SourceFile, decl: &Decl) {
+        let name = NameHash::new(&decl.receiver, &decl.name);
+        self.invalidate(Lookup::binding(file.directory_hash, name));
+        self.invalidate(Lookup::shape(file.directory_hash, name));
+        if !decl.receiver.is_empty() {
+            self.invalidate(Lookup::methods(file.directory_hash, name));
+        }
+    }
+
+    fn invalidate_shape(&mut self, file: &SourceFile, decl: &Decl) {
+        self.invalidate(Lookup::shape(
+            file.directory_hash,
+            NameHash::new(&decl.receiver, &decl.name),
+        ));
+    }
+
+    fn compare_files(&mut self, old: Option<&'a SourceFile>, new: Option<&'a SourceFile>) {
+        let Some(either) = old.or(new) else { return };
+        if either.origin == Origin::Vendor {
+            return self.invalidate(Lookup::VENDOR);
+        }
+
+        let kept = match (old, new) {
+            (Some(old), Some(new)) if old.same_setting(new) => {
+                self.compare_imports(old, new);
+                self.compare_decls(old, new)
+            }
+            _ => {
+                for placed in old.iter().chain(&new).flat_map(|file| &file.facts.decls) {
+                    self.invalidate_name(either, &placed.decl);
+                }
+                vec![None; new.map_or(0, |file| file.facts.decls.len())]
+            }
+        };
+        self.plan.files.insert(either.path.clone(), kept);
+    }
+
+    /// Invalidates the names that a file's imports bind differently, and says whether there are any.
+    fn compare_imports(&mut self, old: &'a SourceFile, new: &'a SourceFile) -> bool {
+        let by_name = |mut imports: Vec<Import<'a>>| {
+            imports.sort_by_key(|import| import.name);
+            imports
+        };
+        let (old_imports, new_imports) = (
+            by_name(self.before.imports(old)),
+            by_name(self.after.imports(new)),
+        );
+        let named = |imports: &[Import<'a>], name: &str| {
+            imports.partition_point(|import| import.name < name)
+                ..imports.partition_point(|import| import.name <= name)
+        };
+
+        let mut differs = false;
+        for name in old_imports
+            .iter()
+            .chain(&new_imports)
+            .map(|import| import.name)
+            .dedup()
+        {
+            let (was, is) = (
+                &old_imports[named(&old_imports, name)],
+                &new_imports[named(&new_imports, name)],
+            );
+            if was.len() != is.len() || was.iter().zip(is).any(|(was, is)| !was.means_the_same(is))
+            {
+                self.invalidate(Lookup::import(new.path_hash, name));
+                differs = true;
+            }
+        }
+        differs
+    }
+
+    fn compare_decls(&mut self, old: &'a SourceFile, new: &'a SourceFile) -> Kept {
+        let (old_decls, new_decls) = (&old.facts.decls, &new.facts.decls);
+        let shared = |(old, new): &(&Placed, &Placed)| {
+            Arc::ptr_eq(&old.decl, &new.decl) && old.ordinal == new.ordinal
+        };
+        let head = old_decls.iter().zip(new_decls).take_while(shared).count();
+        let tail = old_decls[head..]
+            .iter()
+            .rev()
+            .zip(new_decls[head..].iter().rev())
+            .take_while(shared)
+            .count();
+        let (old_end, new_end) = (old_decls.len() - tail, new_decls.len() - tail);
+
+        let identity =
+            |placed: &'a Placed| (&placed.decl.receiver, &placed.decl.name, placed.ordinal);
+        let mut unmatched: FxHashMap<_, usize> = (head..old_end)
+            .map(|position| (identity(&old_decls[position]), position))
+            .collect();
+
+        let mut kept: Kept = (0..head).map(Some).collect();
+        for placed in &new_decls[head..new_end] {
+            let position = unmatched.remove(&identity(placed));
+            let (was, is) = (
+                position.map(|position| &old_decls[position].decl),
+                &placed.decl,
+            );
+            let unchanged = was.is_some_and(|was| Arc::ptr_eq(was, is) || was == is);
+            kept.push(position.filter(|_| unchanged));
+
+            match was {
+                Some(was) if unchanged || was.header == is.header => {}
+                Some(was) if (was.kind, was.alias) == (is.kind, is.alias) => {
+                    self.invalidate_shape(new, is)
+                }
+                _ => self.invalidate_name(new, is),
+            }
+        }
+        kept.extend((old_end..old_decls.len()).map(Some));
+
+        for position in unmatched.into_values() {
+            self.invalidate_name(old, &old_decls[position].decl);
+        }
+        kept
+    }
+
+    /// The plan's entry for a file that did not change itself.
+    fn kept(&mut self, file: &SourceFile) -> &mut Kept {
+        self.plan
+            .files
+            .entry(file.path.clone())
+            .or_insert_with(|| (0..file.facts.decls.len()).map(Some).collect())
+    }
+
+    /// Marks whoever asked one of `lookups`. If a header did, then its type may have changed too.
+    fn mark_askers(&mut self, lookups: &FxHashSet<Lookup>) {
+        let asked = |list: &[Lookup]| list.iter().any(|lookup| lookups.contains(lookup));
+
+        for (path, linked) in self
+            .linked
+            .iter()
+            .filter(|(_, linked)| linked.may_have_asked(lookups))
+        {
+            let Some(old) = self.before.file(path) else {
+                continue;
+            };
+            let mut stale = FxHashSet::default();
+            for (position, (links, placed)) in
+                linked.links.0.iter().zip(&old.facts.decls).enumerate()
+            {
+                let Links {
+                    header_lookups,
+                    body_lookups,
+                    ..
+                } = links.as_ref();
+                if asked(header_lookups) {
+                    self.invalidate_shape(old, &placed.decl);
+                    stale.insert(position);
+                } else if asked(body_lookups) {
+                    stale.insert(position);
+                }
+            }
+
+            if !stale.is_empty() {
+                self.kept(old)
+                    .iter_mut()
+                    .for_each(|kept| _ = kept.take_if(|position| stale.contains(position)));
+            }
+        }
+    }
+}

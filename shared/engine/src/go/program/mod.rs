@@ -1,0 +1,142 @@
+//! Which Go declarations a tree has, and where. Nothing here knows a type.
+
+mod build;
+mod directory;
+mod imports;
+mod modules;
+mod source_file;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use codewake_extract::{Facts, Reader};
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use crate::{FileChange, path};
+pub use build::Build;
+pub use directory::{DeclRef, Directory};
+pub use imports::{Import, Imported};
+use modules::Modules;
+pub use source_file::{Origin, SourceFile, is_anonymous};
+
+/// A clone shares all but a table of directories, so an advance can keep the program that it left.
+#[derive(Clone, Default)]
+pub struct Program {
+    directories: FxHashMap<SmolStr, Arc<Directory>>,
+    pub modules: Arc<Modules>,
+}
+
+impl Program {
+    pub fn directory(&self, path: &str) -> Option<&Directory> {
+        self.directories.get(path).map(Arc::as_ref)
+    }
+
+    /// The directories of the user's own code, in no order.
+    pub fn own_directories(&self) -> impl Iterator<Item = &Directory> {
+        self.directories
+            .values()
+            .map(Arc::as_ref)
+            .filter(|directory| directory.origin == Origin::Own)
+    }
+
+    pub fn file(&self, path: &str) -> Option<&Arc<SourceFile>> {
+        self.directory(path::directory(path))?.file(path)
+    }
+
+    /// The declarations of a file, in order.
+    pub fn decls(&self, path: &str) -> impl Iterator<Item = DeclRef<'_>> + use<'_> {
+        let directory = self.directory(path::directory(path));
+        let found = directory.and_then(|directory| Some((directory, directory.file(path)?)));
+        found.into_iter().flat_map(|(directory, file)| {
+            file.facts.decls.iter().map(move |placed| DeclRef {
+                directory,
+                file,
+                placed,
+            })
+        })
+    }
+
+    /// Takes in changed files, and says whether an unchanged import could now mean something else.
+    pub fn apply(&mut self, changes: &[FileChange]) -> bool {
+        let mut by_directory: BTreeMap<&str, Vec<_>> = BTreeMap::new();
+        let mut modules_changed = false;
+        for FileChange { path, after, .. } in changes {
+            match Reader::for_path(path) {
+                Some(Reader::Go | Reader::VendoredGo) => {
+                    let file = after.as_ref().map(|facts| SourceFile::in_tree(path, facts));
+                    by_directory
+                        .entry(path::directory(path))
+                        .or_default()
+                        .push((path.as_str(), file));
+                }
+                Some(Reader::GoModule) => {
+                    let module = match after {
+                        Some(Facts::GoModule(module)) => Some(module),
+                        _ => None,
+                    };
+                    modules_changed |= Arc::make_mut(&mut self.modules).set(path, module);
+                }
+                _ => {}
+            }
+        }
+
+        let mut packages_changed = false;
+        for (&path, files) in &by_directory {
+            packages_changed |= self.update_directory(path, files);
+        }
+
+        let imports_changed = changes
+            .iter()
+            .any(|change| !import_paths(&change.before).eq(import_paths(&change.after)));
+        if modules_changed || packages_changed || imports_changed {
+            let root = modules::infer_root(self);
+            if root != self.modules.inferred_root {
+                Arc::make_mut(&mut self.modules).inferred_root = root;
+                return true;
+            }
+        }
+        modules_changed || packages_changed
+    }
+
+    /// Says whether importing the directory now gives another package.
+    fn update_directory(
+        &mut self,
+        path: &str,
+        changes: &[(&str, Option<Arc<SourceFile>>)],
+    ) -> bool {
+        let old = self.directories.remove(path);
+        let unchanged = |file: &&Arc<SourceFile>| {
+            changes
+                .binary_search_by(|change| change.0.cmp(&file.path))
+                .is_err()
+        };
+        let kept = old
+            .iter()
+            .flat_map(|directory| &directory.files)
+            .filter(unchanged);
+        let files: Vec<_> = kept
+            .chain(changes.iter().filter_map(|(_, file)| file.as_ref()))
+            .cloned()
+            .collect();
+
+        let new = Directory::new(files).map(Arc::new);
+        let package = |directory: &Option<Arc<Directory>>| {
+            directory
+                .as_ref()
+                .and_then(|directory| directory.package.clone())
+        };
+        let changed = package(&old) != package(&new);
+        self.directories
+            .extend(new.map(|directory| (path.into(), directory)));
+        changed
+    }
+}
+
+fn import_paths(facts: &Option<Facts>) -> impl Iterator<Item = &SmolStr> {
+    let imports = match facts {
+        Some(Facts::Go(file)) => file.imports.as_slice(),
+        _ => &[],
+    };
+    imports.iter().map(|import| &import.path)
+}

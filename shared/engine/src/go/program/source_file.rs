@@ -1,0 +1,105 @@
+//! A Go file's facts, with what its path adds to them.
+
+use std::sync::Arc;
+
+use codewake_extract::Facts;
+use codewake_extract::go::ast::{Expr, Header, TypeSpec};
+use codewake_extract::go::{self, Decl, File};
+use smol_str::SmolStr;
+
+use super::Build;
+use crate::go::lookup::{NameHash, PathHash};
+use crate::path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Own,
+    Vendor,
+    Standard,
+}
+
+pub struct SourceFile {
+    pub path: SmolStr,
+    pub origin: Origin,
+    pub facts: Arc<File>,
+    pub build: Build,
+    pub is_test: bool,
+    pub is_incomplete: bool,
+    pub path_hash: PathHash,
+    pub directory_hash: PathHash,
+    /// The positions of the declarations that can be named, by name.
+    pub(super) names: Vec<(NameHash, u32)>,
+    /// Each `type A = B` whose `B` is a plain name. A method declared on `A` belongs to `B`.
+    pub(super) aliases: Vec<(SmolStr, SmolStr)>,
+}
+
+impl SourceFile {
+    pub(super) fn in_tree(path: &SmolStr, facts: &Facts) -> Arc<Self> {
+        let origin = if go::is_vendored(path) {
+            Origin::Vendor
+        } else {
+            Origin::Own
+        };
+        let file = match facts {
+            Facts::Go(file) => file.clone(),
+            _ => Arc::new(File::unread()),
+        };
+        Arc::new(Self {
+            is_incomplete: facts.is_incomplete(),
+            ..Self::new(path.clone(), origin, file)
+        })
+    }
+
+    pub fn new(path: SmolStr, origin: Origin, facts: Arc<File>) -> Self {
+        let decls = facts.decls.iter().map(|placed| placed.decl.as_ref());
+        let mut names: Vec<_> = (decls.clone().zip(0..))
+            .filter(|(decl, _)| !is_anonymous(decl))
+            .map(|(decl, position)| (NameHash::new(&decl.receiver, &decl.name), position))
+            .collect();
+        names.sort_unstable();
+        let aliases = decls.filter_map(plain_alias).collect();
+
+        Self {
+            origin,
+            build: Build::of(path::file_name(&path), &facts),
+            is_test: path.ends_with("_test.go"),
+            is_incomplete: false,
+            path_hash: PathHash::of(&path),
+            directory_hash: PathHash::of(path::directory(&path)),
+            names,
+            aliases,
+            path,
+            facts,
+        }
+    }
+
+    pub fn directory(&self) -> &str {
+        path::directory(&self.path)
+    }
+
+    pub fn package(&self) -> &SmolStr {
+        &self.facts.package
+    }
+
+    /// Whether a declaration means the same in both versions of a file, imports aside.
+    pub fn same_setting(&self, other: &Self) -> bool {
+        self.package() == other.package()
+            && self.build == other.build
+            && self.facts.generated == other.facts.generated
+    }
+}
+
+/// Nothing can refer to `init` or `_`, and a package may have any number of them.
+pub fn is_anonymous(decl: &Decl) -> bool {
+    decl.name == "_" || decl.name == "init" && decl.receiver.is_empty()
+}
+
+fn plain_alias(decl: &Decl) -> Option<(SmolStr, SmolStr)> {
+    match decl.alias.then(|| decl.header.unpack())? {
+        Header::Type(TypeSpec {
+            ty: Expr::Name(target),
+            ..
+        }) => Some((decl.name.clone(), target.name)),
+        _ => None,
+    }
+}

@@ -1,0 +1,13 @@
+//! The graph, which knows no language: symbols, the relations between them, and how they changed.
+
+mod changes;
+mod delta;
+mod live;
+mod symbol;
+mod view;
+
+pub use changes::{Changes, Connection};
+pub use delta::{DeltaEdge, GraphDelta};
+pub use live::{Edge, Graph};
+pub use symbol::{Hashes, Key, Symbol, Traits};
+pub use view::{Ix, Relation, View, rows};

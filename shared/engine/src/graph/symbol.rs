@@ -1,0 +1,141 @@
+//! A node as the engine holds it.
+
+use codewake_contracts::graph::{Node, NodeKind};
+pub use codewake_extract::Hashes;
+use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
+use xxhash_rust::xxh3::xxh3_64;
+
+/// The hash of a symbol's id. It is the same in every process, so stored links need no table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Key(#[serde(with = "postcard::fixint::le")] pub u64);
+
+impl Key {
+    pub fn of(id: &str) -> Self {
+        Self(xxh3_64(id.as_bytes()))
+    }
+}
+
+/// What is true of a symbol besides its kind.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Traits(u16);
+
+bitflags::bitflags! {
+    impl Traits: u16 {
+        /// Other packages can name it.
+        const EXPORTED = 1;
+        /// Declared in a test file.
+        const TEST = 1 << 1;
+        const GENERATED = 1 << 2;
+        /// An interface's method.
+        const ABSTRACT = 1 << 3;
+        /// A test, example or fuzz function: the test runner calls it.
+        const TEST_ENTRY = 1 << 4;
+        const BENCHMARK = 1 << 5;
+        /// Runs before anything else in its package: `init`, `TestMain`, or a variable whose value takes a call.
+        const INITIALIZER = 1 << 6;
+        /// A file that calls code in another language.
+        const FOREIGN_CODE = 1 << 7;
+        /// A variable filled from files at build time, or a file that declares one.
+        const EMBEDS_FILES = 1 << 8;
+        /// A file that could not be read in full.
+        const INCOMPLETE = 1 << 9;
+        /// Stands for every unresolved call of one name. It is in no export or delta.
+        const PLACEHOLDER = 1 << 10;
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Symbol {
+    pub id: SmolStr,
+    pub kind: NodeKind,
+    pub name: SmolStr,
+    /// Its file, a package's directory (empty at the root), or nothing for an outside symbol.
+    pub path: SmolStr,
+    /// The declaring package's name, or an outside symbol's import path.
+    pub package: SmolStr,
+    /// The declaration on one line, or a package's import path.
+    pub signature: SmolStr,
+    /// Where its doc comment starts, or `start_line` if it has none.
+    pub doc_line: u32,
+    pub start_line: u32,
+    pub end_line: u32,
+    pub traits: Traits,
+    pub hashes: Hashes,
+}
+
+impl Symbol {
+    /// A symbol with no place, text or traits yet.
+    pub fn new(id: impl Into<SmolStr>, kind: NodeKind, name: impl Into<SmolStr>) -> Self {
+        Self {
+            id: id.into(),
+            kind,
+            name: name.into(),
+            path: SmolStr::default(),
+            package: SmolStr::default(),
+            signature: SmolStr::default(),
+            doc_line: 0,
+            start_line: 0,
+            end_line: 0,
+            traits: Traits::empty(),
+            hashes: Hashes::default(),
+        }
+    }
+
+    /// The id of the placeholder that every unresolved call of `name` points at.
+    pub fn placeholder_id(name: &str) -> SmolStr {
+        smol_str::format_smolstr!("unresolved:{name}")
+    }
+
+    pub fn key(&self) -> Key {
+        Key::of(&self.id)
+    }
+
+    pub fn file(&self) -> Option<&str> {
+        let has_file = !matches!(self.kind, NodeKind::Package | NodeKind::External);
+        has_file.then_some(self.path.as_str())
+    }
+
+    /// The directory that holds it; empty at the root.
+    pub fn directory(&self) -> &str {
+        self.file().map_or(&self.path, crate::path::directory)
+    }
+
+    /// A declaration's name without its receiver or owner.
+    pub fn short_name(&self) -> &str {
+        self.name.rsplit('.').next().unwrap_or_default()
+    }
+
+    /// Whether anything but its lines differs.
+    pub fn differs_from(&self, other: &Self) -> bool {
+        self.hashes != other.hashes
+            || self.kind != other.kind
+            || self.traits != other.traits
+            || self.name != other.name
+            || self.path != other.path
+            || self.package != other.package
+            || self.signature != other.signature
+    }
+
+    pub fn to_node(&self) -> Node {
+        let file = self.file();
+        let unless_empty = |text: &SmolStr| (!text.is_empty()).then(|| text.to_string());
+        let directory = (self.kind == NodeKind::Package)
+            .then(|| unless_empty(&self.path).unwrap_or_else(|| ".".to_owned()));
+
+        Node {
+            id: self.id.to_string(),
+            kind: self.kind,
+            name: self.name.to_string(),
+            file: file.map(str::to_owned),
+            start_line: file.map(|_| self.start_line),
+            end_line: file.map(|_| self.end_line),
+            directory,
+            package: unless_empty(&self.package),
+            signature: unless_empty(&self.signature),
+            exported: self.traits.contains(Traits::EXPORTED),
+            test: self.traits.contains(Traits::TEST),
+            generated: self.traits.contains(Traits::GENERATED),
+        }
+    }
+}

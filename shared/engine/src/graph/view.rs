@@ -1,0 +1,129 @@
+//! Reading a graph, whether it is live or frozen.
+
+use codewake_contracts::graph::{Edge, EdgeKind, NodeKind, Row};
+use serde::{Deserialize, Serialize};
+
+use super::{Symbol, Traits};
+
+/// A node's place in one graph. It depends on how that graph came about, so no result may.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Ix(pub u32);
+
+impl Ix {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// An edge's meaning. Every relation points from a node to something that it needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Relation {
+    /// From a file to its package, a declaration to its file, a field or method to its type, and
+    /// a section to what holds it. Users see it reversed, as `contains`.
+    Within,
+    /// From a file to a package.
+    Imports,
+    Calls,
+    References,
+    /// From a type to an interface.
+    Implements,
+    Embeds,
+    Mentions,
+    Links,
+    /// From an interface's method, a standard one's included, to each method that can answer it.
+    Dispatch,
+    /// From a caller to each method that can answer its call through an interface with no node:
+    /// an unnamed or function-local one.
+    MayCall,
+    /// From a caller to the placeholder for a name that it calls on a value of unknown type.
+    Unresolved,
+}
+
+impl Relation {
+    /// Every relation, in the order of its discriminant.
+    pub const ALL: [Self; 11] = [
+        Self::Within,
+        Self::Imports,
+        Self::Calls,
+        Self::References,
+        Self::Implements,
+        Self::Embeds,
+        Self::Mentions,
+        Self::Links,
+        Self::Dispatch,
+        Self::MayCall,
+        Self::Unresolved,
+    ];
+
+    /// The edge that users see for `from -> to`, if this is not one of the engine's own.
+    pub fn published<End>(self, from: End, to: End) -> Option<(EdgeKind, End, End)> {
+        let kind = match self {
+            Self::Within => return Some((EdgeKind::Contains, to, from)),
+            Self::Imports => EdgeKind::Imports,
+            Self::Calls => EdgeKind::Calls,
+            Self::References => EdgeKind::References,
+            Self::Implements => EdgeKind::Implements,
+            Self::Embeds => EdgeKind::Embeds,
+            Self::Mentions => EdgeKind::Mentions,
+            Self::Links => EdgeKind::Links,
+            Self::Dispatch | Self::MayCall | Self::Unresolved => return None,
+        };
+        Some((kind, from, to))
+    }
+}
+
+/// A graph to walk. Iterators yield each item once, in no particular order.
+pub trait View {
+    /// One past the highest index, for sizing a table.
+    fn capacity(&self) -> usize;
+
+    fn nodes(&self) -> impl Iterator<Item = Ix>;
+
+    fn find(&self, id: &str) -> Option<Ix>;
+
+    fn symbol(&self, node: Ix) -> Symbol;
+
+    fn id(&self, node: Ix) -> &str;
+
+    fn name(&self, node: Ix) -> &str;
+
+    /// See [`Symbol::path`].
+    fn path(&self, node: Ix) -> &str;
+
+    fn kind(&self, node: Ix) -> NodeKind;
+
+    fn traits(&self, node: Ix) -> Traits;
+
+    fn outgoing(&self, node: Ix) -> impl Iterator<Item = (Relation, Ix)>;
+
+    fn incoming(&self, node: Ix) -> impl Iterator<Item = (Relation, Ix)>;
+
+    /// The lines of `from`'s file that make an edge, ascending. A reference has only its first.
+    fn lines(&self, from: Ix, relation: Relation, to: Ix) -> Vec<u32>;
+}
+
+/// The whole graph as users see it: nodes by id, then edges by their ends.
+pub fn rows(graph: &impl View) -> impl Iterator<Item = Row> {
+    let mut nodes: Vec<Ix> = graph
+        .nodes()
+        .filter(|&node| !graph.traits(node).contains(Traits::PLACEHOLDER))
+        .collect();
+    nodes.sort_unstable_by_key(|&node| graph.id(node));
+
+    let mut edges: Vec<_> = nodes
+        .iter()
+        .flat_map(|&from| {
+            let outgoing = graph.outgoing(from);
+            outgoing.filter_map(move |(relation, to)| relation.published(from, to))
+        })
+        .collect();
+    edges.sort_unstable_by_key(|&(kind, from, to)| (graph.id(from), kind, graph.id(to)));
+
+    let nodes = nodes.into_iter().map(|node| graph.symbol(node).to_node());
+    let edges = edges.into_iter().map(|(kind, from, to)| Edge {
+        kind,
+        from: graph.id(from).to_owned(),
+        to: graph.id(to).to_owned(),
+    });
+    nodes.map(Row::Node).chain(edges.map(Row::Edge))
+}

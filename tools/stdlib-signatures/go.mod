@@ -1,0 +1,3 @@
+module stdlibsignatures
+
+go 1.24
