@@ -1,1 +1,37 @@
-//! The questions that the CLI, the HTTP API and the MCP server ask.
+//! The questions that the command line, the HTTP API and the MCP server all ask.
+//!
+//! A [`Repository`] answers those about commits, and gives a [`Snapshot`], which answers those
+//! about one graph. Nothing here writes to the store, and no answer shows a document that the
+//! asker's filter leaves out.
+
+pub mod answer;
+mod cache;
+mod detail;
+mod documents;
+mod elsewhere;
+mod error;
+mod export;
+mod hidden;
+mod history;
+mod log;
+mod lookup;
+mod neighbours;
+mod notes;
+mod overview;
+mod reach;
+mod repository;
+mod review;
+mod revision;
+mod search;
+mod snapshot;
+mod stale;
+mod status;
+mod visible;
+
+pub use cache::SnapshotCache;
+pub use error::{ErrorKind, QueryError, Result};
+pub use export::ExportFormat;
+pub use log::LogQuery;
+pub use repository::Repository;
+pub use search::{SearchQuery, search_all};
+pub use snapshot::Snapshot;

@@ -1,0 +1,16 @@
+//! What the questions return. The command line, HTTP and MCP all print these as they serialise.
+
+mod history;
+mod listing;
+mod repository;
+mod symbol;
+
+pub use codewake_search::Hit;
+pub use history::{Churn, Commit, ForeignUse, LogEntry, Report, StillStale};
+pub use listing::Listing;
+pub use repository::{
+    Document, DocumentText, Overview, Package, PackageImport, PackageMap, Status,
+};
+pub use symbol::{
+    CallSite, Dependent, Hop, Implementation, Mention, Neighbour, RepoHit, SymbolDetail, Tests,
+};

@@ -1,0 +1,88 @@
+//! One symbol in full: its text, what it holds, and the docs that mention it.
+
+use codewake_contracts::graph::{Node, NodeKind};
+use codewake_engine::graph::{Ix, Relation, Symbol, View};
+use itertools::Itertools;
+
+use crate::answer::{Mention, SymbolDetail};
+use crate::snapshot::lines;
+use crate::visible::Visible;
+use crate::{Result, Snapshot, neighbours};
+
+impl Snapshot {
+    pub fn symbol(&self, symbol: &str) -> Result<SymbolDetail> {
+        let (graph, nodes) = (self.graph(), self.resolve(symbol)?);
+        let symbol = graph.symbol(nodes[0]);
+
+        let file = symbol.file().filter(|_| symbol.kind != NodeKind::File);
+        let text = file.map(|file| self.text(file)).transpose()?.flatten();
+        let source = |text| lines(text, symbol.start_line, symbol.end_line).join("\n");
+        let history = self.repository().history(self.commit())?;
+
+        Ok(SymbolDetail {
+            node: symbol.to_node(),
+            doc: text.as_deref().and_then(|text| doc_comment(text, &symbol)),
+            source: text.as_deref().map(source),
+            members: members(graph, nodes[0]),
+            twins: nodes[1..].iter().map(|&twin| graph.node(twin)).collect(),
+            mentions: mentions(graph, &nodes),
+            caller_count: neighbours::callers(graph, &nodes).len(),
+            callee_count: neighbours::callees(graph, &nodes).len(),
+            reference_count: neighbours::references(graph, &nodes).len(),
+            commit_count: history.churn(&symbol.id),
+        })
+    }
+}
+
+fn members(graph: &Visible, holder: Ix) -> Vec<Node> {
+    let members = graph
+        .sources(holder, Relation::Within)
+        .map(|member| graph.node(member));
+    members
+        .sorted_by_cached_key(|node| (node.test, node.file.clone(), node.start_line))
+        .collect()
+}
+
+fn mentions(graph: &Visible, targets: &[Ix]) -> Vec<Mention> {
+    let edges = targets.iter().flat_map(|&target| {
+        let incoming = graph.incoming(target);
+        let from_docs = incoming
+            .filter(|(relation, _)| matches!(relation, Relation::Mentions | Relation::Links));
+        from_docs.map(move |(relation, section)| (section, relation, target))
+    });
+    let first_lines = edges.filter_map(|(section, relation, target)| {
+        let line = *graph.lines(section, relation, target).first()?;
+        Some((graph.path(section), line, section))
+    });
+
+    (first_lines.sorted().dedup())
+        .map(|(file, line, section)| Mention {
+            section: graph.node(section),
+            file: file.to_owned(),
+            line,
+        })
+        .collect()
+}
+
+/// The comment above a declaration, without its markers or any compiler directive.
+fn doc_comment(text: &str, symbol: &Symbol) -> Option<String> {
+    let comment = lines(text, symbol.doc_line, symbol.start_line.saturating_sub(1));
+    let prose = comment
+        .map(str::trim)
+        .filter_map(|line| match line.strip_prefix("//") {
+            Some(rest) if is_directive(rest) => None,
+            Some(rest) => Some(rest.strip_prefix(' ').unwrap_or(rest)),
+            None => Some(line.trim_start_matches("/*").trim_end_matches("*/").trim()),
+        });
+
+    let doc = { prose }.join("\n").trim().to_owned();
+    (!doc.is_empty()).then_some(doc)
+}
+
+/// `go:generate` and its like: a lower-case word and a colon, with no space before.
+fn is_directive(comment: &str) -> bool {
+    comment.split_once(':').is_some_and(|(tool, rest)| {
+        tool.bytes().all(|byte| byte.is_ascii_lowercase())
+            && rest.starts_with(|next: char| next.is_ascii_lowercase())
+    })
+}

@@ -1,0 +1,60 @@
+//! The Markdown files that an asker's filter leaves out, and their removal from stored answers.
+
+use codewake_contracts::delta::Delta;
+use codewake_contracts::graph::{Edge, Node};
+use codewake_engine::analysis::Evidence;
+use codewake_engine::docs::document_id;
+use codewake_extract::markdown::is_markdown;
+use codewake_store::filter::{Filter, FilterUnion};
+
+#[derive(Clone)]
+pub(crate) struct Hidden(pub FilterUnion);
+
+impl Hidden {
+    pub fn contains(&self, path: &str) -> bool {
+        is_markdown(path) && !self.0.includes(path)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.filters().iter().any(Filter::is_everything)
+    }
+
+    pub fn withhold(&self, mut evidence: Evidence) -> Evidence {
+        if !self.is_empty() {
+            evidence.hide_documents(|path| self.contains(path));
+        }
+        evidence
+    }
+
+    pub fn withhold_from_delta(&self, delta: &mut Delta) {
+        let shows = |node: &Node| !node.file.as_deref().is_some_and(|file| self.contains(file));
+        let shows_edge = |edge: &Edge| !self.contains_id(&edge.from) && !self.contains_id(&edge.to);
+
+        for nodes in [
+            &mut delta.nodes.added,
+            &mut delta.nodes.removed,
+            &mut delta.nodes.modified,
+        ] {
+            nodes.retain(shows);
+        }
+        delta.edges.added.retain(shows_edge);
+        delta.edges.removed.retain(shows_edge);
+        delta
+            .lineage
+            .retain(|pair| shows(&pair.from) && shows(&pair.to));
+        delta.unknown_files.retain(|file| !self.contains(file));
+    }
+
+    /// Whether `id` is that of a hidden document or of one of its sections.
+    pub fn contains_id(&self, id: &str) -> bool {
+        let Some(place) = id.strip_prefix(document_id("").as_str()) else {
+            return false;
+        };
+
+        // A path may hold a `#`, but a heading's anchor holds neither that nor a dot.
+        match place.rsplit_once('#') {
+            Some((path, _)) if !is_markdown(place) => self.contains(path),
+            _ => self.contains(place),
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The analysed commits behind a tip, and which of them changed a symbol.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use codewake_contracts::CommitSha;
+use codewake_store::{Log, LoggedCommit, SymbolEvent, SymbolLog};
+use fixedbitset::FixedBitSet;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Repository, Result};
+
+pub(crate) struct History {
+    log: Log,
+    symbols: SymbolLog,
+}
+
+impl Repository {
+    pub(crate) fn history(&self, tip: &CommitSha) -> Result<Arc<History>> {
+        let load = || {
+            let log = self.repo().log(tip)?;
+            let symbols = self.repo().symbol_log(&log)?;
+            Ok(Arc::new(History { log, symbols }))
+        };
+
+        // The log grows for as long as a sync runs.
+        let settled = self
+            .repo()
+            .source()?
+            .filter(|source| source.in_flight().is_none());
+        match settled.and_then(|source| source.head) {
+            Some(head) => {
+                let key = self.key(&format!("{}/{tip}", head.finalised_at));
+                self.shelves().histories.get_or_insert_with(&key, load)
+            }
+            None => load(),
+        }
+    }
+}
+
+impl History {
+    /// Newest first, and never a parent before its child.
+    pub fn commits(&self) -> &[LoggedCommit] {
+        &self.log.commits
+    }
+
+    /// Whether it goes back to the root commits.
+    pub fn is_whole(&self) -> bool {
+        let positions = self.positions();
+        let mut commits = self.commits().iter().map(|logged| &logged.commit);
+
+        !positions.is_empty()
+            && commits.all(|commit| {
+                !commit.provisional
+                    && commit
+                        .parents
+                        .iter()
+                        .all(|parent| positions.contains_key(parent))
+            })
+    }
+
+    /// The number of commits that changed a symbol, merges aside.
+    pub fn churn(&self, id: &str) -> usize {
+        let events = self.symbols.of(id);
+        events
+            .iter()
+            .filter(|event| !self.is_merge(event.position))
+            .count()
+    }
+
+    /// The commits that changed any of the symbols, newest first.
+    ///
+    /// A merge repeats what its branch did, so it is listed only if the branch left them alone.
+    pub fn changes_to<'a>(&self, ids: impl IntoIterator<Item = &'a str>) -> Vec<SymbolEvent> {
+        let events = ids.into_iter().flat_map(|id| self.symbols.of(id));
+        let mut events = events
+            .sorted_by_key(|event| (event.position, event.change))
+            .collect_vec();
+        events.dedup_by_key(|event| event.position);
+
+        if events.iter().any(|event| self.is_merge(event.position)) {
+            let repeats = self.merges_that_bring(&events);
+            events.retain(|event| !repeats.contains(&event.position));
+        }
+        events
+    }
+
+    /// The merges through which one of the `events` reaches a line that did not have it.
+    fn merges_that_bring(&self, events: &[SymbolEvent]) -> FxHashSet<usize> {
+        let positions = self.positions();
+        let none = Rc::new(FixedBitSet::with_capacity(events.len()));
+        let mut behind = vec![none.clone(); self.commits().len()];
+        let mut merges = FxHashSet::default();
+
+        for (position, logged) in self.commits().iter().enumerate().rev() {
+            let parents = logged
+                .commit
+                .parents
+                .iter()
+                .filter_map(|parent| positions.get(parent));
+            let mut parents = parents.map(|&parent| &behind[parent]);
+            let mut reached = parents.next().unwrap_or(&none).clone();
+
+            for branch in parents {
+                if !branch.is_subset(&reached) {
+                    Rc::make_mut(&mut reached).union_with(branch);
+                    merges.insert(position);
+                }
+            }
+            if let Ok(event) = events.binary_search_by_key(&position, |event| event.position)
+                && !merges.contains(&position)
+            {
+                Rc::make_mut(&mut reached).insert(event);
+            }
+            behind[position] = reached;
+        }
+        merges
+    }
+
+    fn is_merge(&self, position: usize) -> bool {
+        self.commits()[position].commit.parents.len() > 1
+    }
+
+    fn positions(&self) -> FxHashMap<&CommitSha, usize> {
+        self.commits()
+            .iter()
+            .map(|logged| &logged.commit.sha)
+            .zip(0..)
+            .collect()
+    }
+}

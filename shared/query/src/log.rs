@@ -1,0 +1,160 @@
+//! Commits with their verdicts, for a whole repository or for one symbol.
+
+use codewake_contracts::CommitSha;
+use codewake_engine::analysis::{Verdict, analyze};
+use codewake_engine::graph::View;
+use codewake_store::{CommitInfo, SymbolEvent};
+use itertools::Itertools;
+
+use crate::answer::{Commit, Listing, LogEntry};
+use crate::history::History;
+use crate::{QueryError, Repository, Result};
+
+/// How many commits' evidence is held at once.
+const BATCH: usize = 256;
+
+#[derive(Clone, Debug, Default)]
+pub struct LogQuery {
+    /// Only the commits that changed this symbol, or anything in this file or package.
+    pub symbol: Option<String>,
+    pub breaking: bool,
+    /// The revision to go back from, in place of the latest snapshot.
+    pub at: Option<String>,
+    pub limit: Option<usize>,
+}
+
+impl Repository {
+    /// Newest first.
+    pub fn log(&self, query: &LogQuery) -> Result<Listing<LogEntry>> {
+        let tip = query
+            .at
+            .as_deref()
+            .map_or_else(|| self.tip(), |at| self.resolve(at))?;
+        let history = self.history(&tip)?;
+        if history.commits().is_empty() && tip != self.tip()? {
+            return Err(QueryError::NotAnalyzed { commit: tip });
+        }
+
+        let commits = history.commits();
+        let mut matches: Vec<_> = match &query.symbol {
+            None => commits.iter().map(|logged| (logged, None)).collect(),
+            Some(symbol) => (self
+                .changes_to(symbol, query.at.as_deref(), &history)?
+                .into_iter())
+            .map(|event| (&commits[event.position], Some(event)))
+            .collect(),
+        };
+        matches.retain(|(logged, _)| !query.breaking || logged.verdict.breaking > 0);
+
+        let total = matches.len();
+        matches.truncate(query.limit.unwrap_or(total));
+
+        let shas = matches
+            .iter()
+            .map(|(logged, _)| logged.commit.sha.clone())
+            .collect_vec();
+        let mut filtered = self.filtered_verdicts(&shas)?.into_iter();
+        let items = matches.into_iter().map(|(logged, event)| {
+            let verdict = filtered
+                .next()
+                .flatten()
+                .unwrap_or_else(|| logged.verdict.clone());
+            entry(&logged.commit, verdict, event)
+        });
+
+        Ok(Listing {
+            items: items.collect(),
+            total,
+            notes: self.history_note(&history)?.into_iter().collect(),
+        })
+    }
+
+    /// Why older commits are missing, if they are.
+    pub(crate) fn history_note(&self, history: &History) -> Result<Option<String>> {
+        if history.is_whole() {
+            return Ok(None);
+        }
+
+        let is_shallow = history
+            .commits()
+            .iter()
+            .any(|logged| logged.commit.provisional);
+        let note = if self.source()?.in_flight().is_some() {
+            "the history is still being analysed"
+        } else if is_shallow {
+            "this shallow clone lacks the older commits; run `git fetch --unshallow` and index again"
+        } else {
+            "older commits are not indexed; index again with --history all"
+        };
+        Ok(Some(note.to_owned()))
+    }
+
+    fn changes_to(
+        &self,
+        symbol: &str,
+        at: Option<&str>,
+        history: &History,
+    ) -> Result<Vec<SymbolEvent>> {
+        let snapshot = self.at(at)?;
+        let graph = snapshot.graph();
+
+        let mut nodes = match snapshot.resolve(symbol) {
+            Ok(nodes) => nodes,
+            // A symbol that is gone is still known by its id.
+            Err(unknown) if snapshot.hidden().contains_id(symbol.trim()) => return Err(unknown),
+            Err(unknown) => {
+                let events = history.changes_to([symbol.trim()]);
+                return if events.is_empty() {
+                    Err(unknown)
+                } else {
+                    Ok(events)
+                };
+            }
+        };
+        if !graph.kind(nodes[0]).is_declaration() {
+            nodes.extend(graph.descendants(nodes[0]));
+        }
+        Ok(history.changes_to(nodes.iter().map(|&node| graph.id(node))))
+    }
+
+    /// Each commit's verdict without the hidden documents. Empty when none is hidden.
+    fn filtered_verdicts(&self, commits: &[CommitSha]) -> Result<Vec<Option<Verdict>>> {
+        let hidden = self.hidden()?;
+        let mut verdicts = Vec::new();
+        if hidden.is_empty() {
+            return Ok(verdicts);
+        }
+
+        for batch in commits.chunks(BATCH) {
+            for delta in self.repo().stored_deltas(batch)? {
+                let stored = delta.map(|delta| delta.evidence()).transpose()?;
+                verdicts.push(stored.map(|stored| analyze(&hidden.withhold(stored.evidence))));
+            }
+        }
+        Ok(verdicts)
+    }
+}
+
+fn entry(commit: &CommitInfo, verdict: Verdict, event: Option<SymbolEvent>) -> LogEntry {
+    let Commit {
+        author,
+        date,
+        subject,
+    } = Commit::new(&commit.author, commit.time, &commit.subject);
+
+    LogEntry {
+        commit_sha: commit.sha.to_string(),
+        author,
+        date,
+        subject,
+        summary: verdict.summary,
+        semver: verdict.semver,
+        risk: verdict.risk.level,
+        breaking: verdict.breaking,
+        stale_docs: verdict.stale_docs,
+        complete: verdict.complete,
+        change: event.as_ref().map(|event| event.change),
+        symbol_id: event.as_ref().map(|event| event.id.to_string()),
+        from_id: event.and_then(|event| event.from).map(String::from),
+    }
+}

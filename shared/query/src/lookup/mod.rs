@@ -1,0 +1,147 @@
+//! Finds the symbol that a person means, or says what they could have meant.
+
+mod names;
+pub(crate) mod spelling;
+mod suggest;
+
+use codewake_contracts::graph::NodeKind;
+use codewake_engine::graph::{Ix, Traits, View};
+use itertools::Itertools;
+
+use crate::visible::Visible;
+use crate::{QueryError, Result};
+
+const MAX_SYMBOL_BYTES: usize = 2048;
+const CANDIDATES_SHOWN: usize = 30;
+
+/// The nodes that `typed` means: one, or the versions of one declaration for different builds.
+pub(crate) fn resolve(graph: &Visible, typed: &str) -> Result<Vec<Ix>> {
+    if typed.len() > MAX_SYMBOL_BYTES {
+        return Err(QueryError::Invalid(format!(
+            "a symbol is at most {MAX_SYMBOL_BYTES} bytes long"
+        )));
+    }
+    let text = typed.trim().trim_matches(['`', '"', '\'']);
+    if text.is_empty() {
+        return Err(QueryError::Invalid(
+            "name a symbol, such as Context.JSON or context.go:1255".to_owned(),
+        ));
+    }
+
+    let found = candidates(graph, text);
+    if found.is_empty() {
+        return Err(QueryError::UnknownSymbol {
+            symbol: text.to_owned(),
+            suggestions: suggest::near(graph, text),
+        });
+    }
+    if found.len() > 1 && !are_twins(graph, &found) {
+        return Err(ambiguous(graph, text, found));
+    }
+    Ok(found)
+}
+
+fn candidates(graph: &Visible, text: &str) -> Vec<Ix> {
+    if let Some(node) = graph.find(text).filter(|&node| !graph.is_placeholder(node)) {
+        return vec![node];
+    }
+    if let Some((path, line)) = spelling::position(text) {
+        let files = files(graph, &path).into_iter();
+        return files
+            .flat_map(|file| innermost(graph, file, line))
+            .collect();
+    }
+
+    let readings: [&dyn Fn() -> Vec<Ix>; 5] = [
+        &|| files(graph, &spelling::file_path(text)),
+        &|| names::declarations(graph, &spelling::dotted(text)),
+        &|| names::packages(graph, &spelling::file_path(text)),
+        &|| sections(graph, text),
+        &|| names::in_any_case(graph, &spelling::dotted(text)),
+    ];
+    let mut results = readings.iter().map(|reading| reading());
+    results.find(|found| !found.is_empty()).unwrap_or_default()
+}
+
+/// The file or document at `path`, or else those whose path ends in it.
+pub(crate) fn files(graph: &Visible, path: &str) -> Vec<Ix> {
+    if !path.contains('.') {
+        return Vec::new();
+    }
+
+    let all = graph
+        .of_kind(NodeKind::File)
+        .chain(graph.of_kind(NodeKind::Document));
+    let matching = all.filter(|&file| ends_with_path(graph.path(file), path));
+    matching.min_set_by_key(|&file| graph.path(file) != path)
+}
+
+/// `README.md#install`, or a heading's exact text.
+pub(crate) fn sections(graph: &Visible, text: &str) -> Vec<Ix> {
+    let sections = graph.of_kind(NodeKind::Section);
+    let Some((path, slug)) = text.rsplit_once('#') else {
+        return sections
+            .filter(|&section| graph.name(section) == text)
+            .collect();
+    };
+
+    let documents = files(graph, &spelling::file_path(path));
+    let anchor = format!("#{}", slug.to_lowercase());
+    sections
+        .filter(|&section| graph.id(section).ends_with(&anchor))
+        .filter(|&section| {
+            documents
+                .iter()
+                .any(|&file| graph.path(file) == graph.path(section))
+        })
+        .collect()
+}
+
+/// The smallest declarations or sections of a file that hold a line, doc comments included.
+fn innermost(graph: &Visible, file: Ix, line: u32) -> Vec<Ix> {
+    let spans = graph.in_file(graph.path(file)).filter_map(|node| {
+        let symbol = graph.symbol(node);
+        let holds = (symbol.doc_line.min(symbol.start_line)..=symbol.end_line).contains(&line);
+
+        // On the first line of `type T struct{ x int }`, the type is meant.
+        let is_member = symbol.name != symbol.short_name();
+        let size = symbol.end_line.saturating_sub(symbol.start_line);
+        (holds && node != file).then_some((node, (size, is_member)))
+    });
+    let smallest = spans.min_set_by_key(|&(_, size)| size);
+    smallest.into_iter().map(|(node, _)| node).collect()
+}
+
+/// Whether `path` is `tail`, or ends in it after a slash.
+fn ends_with_path(path: &str, tail: &str) -> bool {
+    let head = path.strip_suffix(tail);
+    head.is_some_and(|head| head.is_empty() || head.ends_with('/'))
+}
+
+/// Whether the nodes are one name in one package, declared once for each build.
+fn are_twins(graph: &Visible, nodes: &[Ix]) -> bool {
+    let repeatable = |&node: &Ix| {
+        let runs_at_start = graph.traits(node).contains(Traits::INITIALIZER);
+        graph.name(node) == "_" || (runs_at_start && graph.kind(node).is_callable())
+    };
+    let identity = |&node: &Ix| (graph.package_of(node), graph.name(node));
+
+    nodes.iter().all(|&node| graph.kind(node).is_declaration())
+        && !nodes.iter().any(repeatable)
+        && nodes.iter().map(identity).all_equal()
+}
+
+/// Offers code before tests, and the most used first.
+pub(crate) fn ambiguous(graph: &Visible, text: &str, mut nodes: Vec<Ix>) -> QueryError {
+    nodes.sort_by_cached_key(|&node| {
+        let uses = graph.incoming(node).count();
+        (graph.is_test(node), std::cmp::Reverse(uses), graph.id(node))
+    });
+    let shown = nodes.iter().take(CANDIDATES_SHOWN);
+
+    QueryError::AmbiguousSymbol {
+        symbol: text.to_owned(),
+        candidates: shown.map(|&node| graph.node(node)).collect(),
+        total: nodes.len(),
+    }
+}

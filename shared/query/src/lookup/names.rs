@@ -1,0 +1,136 @@
+//! Matches a dotted name against declarations and packages.
+
+use codewake_contracts::graph::NodeKind;
+use codewake_engine::graph::{Ix, Relation, View};
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::ends_with_path;
+use crate::visible::Visible;
+
+/// How well a node answers to a name. The least is the best.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    Full,
+    /// A field, where nothing says that a field is meant: many are named after their type.
+    BareField,
+    /// A member named by its package without its type, as in `gin.JSON`.
+    WithoutOwner,
+    Outside,
+}
+
+pub(super) fn declarations(graph: &Visible, dotted: &str) -> Vec<Ix> {
+    let declared = best(graph, dotted, str::to_owned);
+    if declared
+        .iter()
+        .any(|&node| graph.kind(node) != NodeKind::External)
+    {
+        return declared;
+    }
+
+    // One's own package `errors` comes before an outside symbol of that name.
+    let others = [promoted(graph, dotted), packages(graph, dotted), declared];
+    others
+        .into_iter()
+        .find(|found| !found.is_empty())
+        .unwrap_or_default()
+}
+
+pub(super) fn in_any_case(graph: &Visible, dotted: &str) -> Vec<Ix> {
+    best(graph, dotted, str::to_ascii_lowercase)
+}
+
+/// The packages at a directory or import path, or else with that name.
+pub(super) fn packages(graph: &Visible, text: &str) -> Vec<Ix> {
+    let directory = if text == "." { "" } else { text };
+    let matching = graph.of_kind(NodeKind::Package).filter(|&package| {
+        graph.path(package) == directory || is_known_as(graph, package, text, str::to_owned)
+    });
+    matching.min_set_by_key(|&package| (graph.path(package) != directory, graph.is_test(package)))
+}
+
+fn best(graph: &Visible, dotted: &str, fold: fn(&str) -> String) -> Vec<Ix> {
+    let wanted = fold(dotted);
+    let fits = graph
+        .named(dotted)
+        .filter_map(|node| Some((fit(graph, node, &wanted, fold)?, node)));
+
+    let best = fits.min_set_by(|left, right| left.0.cmp(&right.0));
+    best.into_iter().map(|(_, node)| node).collect()
+}
+
+fn fit(graph: &Visible, node: Ix, wanted: &str, fold: fn(&str) -> String) -> Option<Fit> {
+    let kind = graph.kind(node);
+    if !kind.is_declaration() && kind != NodeKind::External {
+        return None;
+    }
+
+    let name = fold(graph.name(node));
+    let short_name = name.rsplit('.').next().unwrap_or_default();
+    let qualified = |name: &str| {
+        let qualifier = wanted
+            .strip_suffix(name)
+            .and_then(|rest| rest.strip_suffix('.'));
+        qualifier.is_some_and(|qualifier| is_known_as(graph, node, qualifier, fold))
+    };
+
+    let fit = if wanted == name || qualified(&name) {
+        Fit::Full
+    } else if wanted == short_name {
+        if kind == NodeKind::Field {
+            Fit::BareField
+        } else {
+            Fit::Full
+        }
+    } else if qualified(short_name) {
+        Fit::WithoutOwner
+    } else {
+        return None;
+    };
+    Some(if kind == NodeKind::External {
+        Fit::Outside
+    } else {
+        fit
+    })
+}
+
+/// Whether `qualifier` is the name of the node's package, or the end of its directory or import path.
+fn is_known_as(graph: &Visible, node: Ix, qualifier: &str, fold: fn(&str) -> String) -> bool {
+    let qualifier = qualifier.trim_start_matches("./");
+    let package = graph.symbol(graph.package_of(node).unwrap_or(node));
+
+    let paths = match package.kind {
+        NodeKind::Package => vec![&package.name, &package.path, &package.signature],
+        _ => vec![&package.package],
+    };
+    paths
+        .into_iter()
+        .any(|path| ends_with_path(&fold(path), qualifier))
+}
+
+/// `Engine.GET`, where `Engine` has `GET` from a type that it embeds.
+fn promoted(graph: &Visible, dotted: &str) -> Vec<Ix> {
+    let Some((owner, member)) = dotted.rsplit_once('.') else {
+        return Vec::new();
+    };
+    let mut level = best(graph, owner, str::to_owned);
+    let mut seen: FxHashSet<Ix> = level.iter().copied().collect();
+
+    while !level.is_empty() {
+        let embedded = level
+            .iter()
+            .flat_map(|&holder| graph.targets(holder, Relation::Embeds));
+        level = embedded.filter(|&holder| seen.insert(holder)).collect();
+
+        let members = level
+            .iter()
+            .flat_map(|&holder| graph.sources(holder, Relation::Within));
+        let found: Vec<Ix> = members
+            .filter(|&node| graph.name(node).rsplit('.').next() == Some(member))
+            .collect();
+        if !found.is_empty() {
+            return found;
+        }
+    }
+    Vec::new()
+}

@@ -1,0 +1,86 @@
+//! What a person could have meant by a symbol that does not exist.
+
+use std::cmp::Reverse;
+
+use codewake_contracts::graph::{Node, NodeKind};
+use codewake_engine::graph::{Ix, View};
+use itertools::Itertools;
+
+use super::{files, spelling};
+use crate::visible::Visible;
+
+const SUGGESTIONS: usize = 5;
+
+/// No real name is longer, and the cost of comparing grows with the length.
+const LONGEST_COMPARED: usize = 100;
+
+pub(super) fn near(graph: &Visible, text: &str) -> Vec<Node> {
+    let nodes = match spelling::position(text) {
+        Some((path, line)) => near_position(graph, &path, line),
+        None => near_name(graph, &spelling::dotted(text).to_lowercase()),
+    };
+    nodes.into_iter().map(|node| graph.node(node)).collect()
+}
+
+/// The declarations closest to the line, or the files with a like name.
+fn near_position(graph: &Visible, path: &str, line: u32) -> Vec<Ix> {
+    let Some(&file) = files(graph, path).first() else {
+        let file_name = |path| codewake_engine::path::file_name(path);
+        let distances = graph.of_kind(NodeKind::File).filter_map(|file| {
+            Some((
+                distance(file_name(path), file_name(graph.path(file)))?,
+                file,
+            ))
+        });
+        return distances
+            .k_smallest(SUGGESTIONS)
+            .map(|(_, file)| file)
+            .collect();
+    };
+
+    let declared = graph.in_file(graph.path(file)).filter(|&node| node != file);
+    let gap = |&node: &Ix| graph.symbol(node).start_line.abs_diff(line);
+    declared.k_smallest_by_key(SUGGESTIONS, gap).collect()
+}
+
+fn near_name(graph: &Visible, dotted: &str) -> Vec<Ix> {
+    let (qualifier, wanted) = dotted.rsplit_once('.').unwrap_or(("", dotted));
+    let owner = qualifier.rsplit(['.', '/']).next().unwrap_or_default();
+
+    let declarations = graph
+        .nodes()
+        .filter(|&node| graph.kind(node).is_declaration());
+    let ranked = declarations.filter_map(|node| {
+        let name = graph.name(node).to_lowercase();
+        let distance = distance(wanted, name.rsplit('.').next()?)?;
+
+        let elsewhere = !graph.id(node).to_lowercase().contains(owner);
+        let cost = distance + 2 * usize::from(elsewhere);
+        let uses = Reverse(graph.incoming(node).count());
+        Some((graph.is_test(node), cost, uses, node))
+    });
+    ranked
+        .k_smallest(SUGGESTIONS)
+        .map(|(.., node)| node)
+        .collect()
+}
+
+/// The number of typing slips between two names, if they are alike or one holds the other.
+fn distance(wanted: &str, name: &str) -> Option<usize> {
+    if wanted.len() > LONGEST_COMPARED {
+        return None;
+    }
+
+    let tolerance = wanted.len().div_ceil(4);
+    let slips = (wanted.len().abs_diff(name.len()) <= tolerance)
+        .then(|| strsim::osa_distance(wanted, name))
+        .filter(|&slips| slips <= tolerance);
+
+    let (shorter, longer) = if wanted.len() < name.len() {
+        (wanted, name)
+    } else {
+        (name, wanted)
+    };
+    let holds = shorter.len() > 3 && longer.contains(shorter);
+    slips.or(holds.then_some(tolerance + longer.len() - shorter.len()))
+}

@@ -1,0 +1,159 @@
+//! A symbol's direct neighbours: callers, callees, users and implementations.
+
+use std::collections::BTreeMap;
+
+use codewake_contracts::graph::NodeKind;
+use codewake_engine::graph::{Ix, Relation, Traits, View};
+use itertools::Itertools;
+
+use crate::answer::{CallSite, Implementation, Listing, Neighbour};
+use crate::visible::Visible;
+use crate::{Result, Snapshot, notes};
+
+/// What stands for the interface of a call when that interface has no node.
+const UNNAMED_INTERFACE: &str = "an unnamed interface";
+
+impl Snapshot {
+    /// Those that call it, directly or through an interface that it implements.
+    pub fn callers(&self, symbol: &str) -> Result<Listing<Neighbour>> {
+        let (graph, targets) = (self.graph(), self.resolve(symbol)?);
+
+        let notes = notes::hidden_callers(graph, &targets)
+            .chain(notes::uses_besides_calls(graph, &targets));
+        Ok(callers(graph, &targets).list(graph).with_notes(notes))
+    }
+
+    /// What it calls. A call through an interface leads to the interface's method.
+    pub fn callees(&self, symbol: &str) -> Result<Listing<Neighbour>> {
+        let (graph, callers) = (self.graph(), self.resolve(symbol)?);
+
+        let notes = notes::unresolved_calls_from(graph, &callers);
+        Ok(callees(graph, &callers).list(graph).with_notes(notes))
+    }
+
+    /// Those that use it other than by a call: as a type, a value, an embedding or an import.
+    pub fn references(&self, symbol: &str) -> Result<Listing<Neighbour>> {
+        Ok(references(self.graph(), &self.resolve(symbol)?).list(self.graph()))
+    }
+
+    /// An interface's implementers, or the interfaces that a type implements; likewise for methods.
+    pub fn impls(&self, symbol: &str) -> Result<Listing<Implementation>> {
+        let (graph, nodes) = (self.graph(), self.resolve(symbol)?);
+
+        let below = nodes.iter().flat_map(|&node| {
+            let types = graph.sources(node, Relation::Implements);
+            types.chain(graph.targets(node, Relation::Dispatch))
+        });
+        let above = nodes.iter().flat_map(|&node| {
+            let interfaces = graph.targets(node, Relation::Implements);
+            interfaces.chain(graph.sources(node, Relation::Dispatch))
+        });
+
+        let found = below
+            .map(|node| (node, true))
+            .chain(above.map(|node| (node, false)));
+        let items = found
+            .unique()
+            .sorted_by_key(|&(node, implementer)| {
+                (!implementer, graph.is_test(node), graph.id(node))
+            })
+            .map(|(node, implementer)| Implementation {
+                symbol: graph.node(node),
+                implementer,
+            });
+        Ok(Listing::whole(items.collect()).with_notes(notes::cannot_implement(graph, nodes[0])))
+    }
+}
+
+/// Neighbours with the places that make them so.
+#[derive(Default)]
+pub(crate) struct Sites(BTreeMap<Ix, Vec<CallSite>>);
+
+impl Sites {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Code before tests, outside symbols last, and otherwise in the order of the sites.
+    pub fn list(self, graph: &Visible) -> Listing<Neighbour> {
+        let mut items: Vec<Neighbour> = (self.0.into_iter())
+            .map(|(node, sites)| Neighbour {
+                symbol: graph.node(node),
+                via_interface: !sites.is_empty() && sites.iter().all(|site| site.through.is_some()),
+                sites: sites.into_iter().sorted().dedup().collect(),
+            })
+            .collect();
+
+        items.sort_by_cached_key(|item| {
+            let outside = item.symbol.kind == NodeKind::External;
+            (outside, item.symbol.test, item.sites.first().cloned())
+        });
+        Listing::whole(items)
+    }
+
+    fn add(
+        &mut self,
+        graph: &Visible,
+        neighbour: Ix,
+        edge: (Ix, Relation, Ix),
+        through: Option<&str>,
+    ) {
+        let (from, relation, to) = edge;
+        let sites = graph
+            .lines(from, relation, to)
+            .into_iter()
+            .map(|line| CallSite {
+                file: graph.path(from).to_owned(),
+                line,
+                through: through.map(str::to_owned),
+            });
+        self.0.entry(neighbour).or_default().extend(sites);
+    }
+
+    pub fn add_sources(
+        &mut self,
+        graph: &Visible,
+        to: Ix,
+        relation: Relation,
+        through: Option<&str>,
+    ) {
+        for from in graph.sources(to, relation) {
+            self.add(graph, from, (from, relation, to), through);
+        }
+    }
+}
+
+pub(crate) fn callers(graph: &Visible, targets: &[Ix]) -> Sites {
+    let mut sites = Sites::default();
+    for &target in targets {
+        sites.add_sources(graph, target, Relation::Calls, None);
+        sites.add_sources(graph, target, Relation::MayCall, Some(UNNAMED_INTERFACE));
+
+        for method in graph.sources(target, Relation::Dispatch) {
+            sites.add_sources(graph, method, Relation::Calls, Some(graph.id(method)));
+        }
+    }
+    sites
+}
+
+pub(crate) fn callees(graph: &Visible, callers: &[Ix]) -> Sites {
+    let mut sites = Sites::default();
+    for &from in callers {
+        for to in graph.targets(from, Relation::Calls) {
+            let is_abstract = graph.traits(to).contains(Traits::ABSTRACT);
+            let through = is_abstract.then(|| graph.id(to));
+            sites.add(graph, to, (from, Relation::Calls, to), through);
+        }
+    }
+    sites
+}
+
+pub(crate) fn references(graph: &Visible, targets: &[Ix]) -> Sites {
+    let mut sites = Sites::default();
+    for &target in targets {
+        for relation in [Relation::References, Relation::Embeds, Relation::Imports] {
+            sites.add_sources(graph, target, relation, None);
+        }
+    }
+    sites
+}

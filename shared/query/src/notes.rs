@@ -1,0 +1,99 @@
+//! The sentences that say why an answer could be missing something.
+
+use codewake_contracts::graph::NodeKind;
+use codewake_engine::graph::{Ix, Relation, Symbol, Traits, View};
+use itertools::Itertools;
+
+use crate::neighbours;
+use crate::visible::Visible;
+
+const EXAMPLES: usize = 3;
+
+/// Where a caller of one of `targets` could be that the graph does not show.
+pub(crate) fn hidden_callers(graph: &Visible, targets: &[Ix]) -> impl Iterator<Item = String> {
+    unresolved_calls_to(graph, targets)
+        .into_iter()
+        .chain(unread_files(graph))
+}
+
+/// Calls on values of unknown type that have the name of one of `targets`.
+fn unresolved_calls_to(graph: &Visible, targets: &[Ix]) -> Option<String> {
+    let callable = targets
+        .iter()
+        .filter(|&&node| graph.kind(node).is_callable());
+    let names = callable
+        .filter_map(|&node| graph.name(node).rsplit('.').next())
+        .unique();
+    let placeholders = names.filter_map(|name| graph.find(&Symbol::placeholder_id(name)));
+
+    let edges = placeholders.flat_map(|placeholder| {
+        let callers = graph.sources(placeholder, Relation::Unresolved);
+        callers.map(move |caller| (caller, placeholder))
+    });
+    unresolved(graph, edges)
+}
+
+pub(crate) fn unresolved_calls_from(graph: &Visible, callers: &[Ix]) -> Option<String> {
+    let edges = callers.iter().flat_map(|&caller| {
+        let placeholders = graph.targets(caller, Relation::Unresolved);
+        placeholders.map(move |placeholder| (caller, placeholder))
+    });
+    unresolved(graph, edges)
+}
+
+fn unresolved(graph: &Visible, edges: impl Iterator<Item = (Ix, Ix)>) -> Option<String> {
+    let sites: Vec<_> = edges
+        .flat_map(|(caller, placeholder)| {
+            let lines = graph
+                .lines(caller, Relation::Unresolved, placeholder)
+                .into_iter();
+            lines.map(move |line| (graph.path(caller), line, graph.name(placeholder)))
+        })
+        .sorted()
+        .collect();
+
+    let calls = match sites.len() {
+        0 => return None,
+        1 => "1 unresolved call".to_owned(),
+        many => format!("{many} unresolved calls"),
+    };
+    let examples = sites.iter().take(EXAMPLES);
+    let examples = examples
+        .map(|(file, line, name)| format!("{name} at {file}:{line}"))
+        .join(", ");
+    let more = if sites.len() > EXAMPLES { ", …" } else { "" };
+    Some(format!("{calls} could add to this: {examples}{more}"))
+}
+
+/// A function taken as a value is called where the graph cannot see, and a type is never called.
+pub(crate) fn uses_besides_calls(graph: &Visible, targets: &[Ix]) -> Option<String> {
+    let users = match neighbours::references(graph, targets).len() {
+        0 => return None,
+        1 => "1 declaration uses".to_owned(),
+        many => format!("{many} declarations use"),
+    };
+    let name = graph.name(*targets.first()?);
+    Some(format!(
+        "{users} {name} without calling it; its references list them"
+    ))
+}
+
+pub(crate) fn cannot_implement(graph: &Visible, node: Ix) -> Option<String> {
+    let (name, kind) = (graph.name(node), graph.kind(node));
+    let can = kind.is_type() || matches!(kind, NodeKind::Method | NodeKind::External);
+    (!can).then(|| format!("{name} is a {kind}; only types and methods implement anything"))
+}
+
+/// Files that the graph holds only in part.
+pub(crate) fn unread_files(graph: &Visible) -> Option<String> {
+    let files = graph.of_kind(NodeKind::File);
+    let mut unread = files.filter(|&file| graph.traits(file).contains(Traits::INCOMPLETE));
+
+    let first = graph.path(unread.next()?);
+    Some(match unread.count() {
+        0 => format!("{first} could not be read in full, so it could add to this"),
+        more => {
+            format!("{first} and {more} more could not be read in full, so they could add to this")
+        }
+    })
+}

@@ -1,0 +1,83 @@
+//! The mentions and links that past commits made wrong, and that are still wrong.
+
+use codewake_contracts::CommitSha;
+use codewake_contracts::analysis::StaleDoc;
+use codewake_engine::analysis::StaleMention;
+use codewake_engine::docs::document_id;
+use codewake_engine::graph::View;
+use codewake_extract::markdown;
+use itertools::Itertools;
+
+use crate::answer::{Listing, StillStale};
+use crate::{Repository, Result, Snapshot};
+
+/// How many commits' evidence is held at once.
+const BATCH: usize = 256;
+
+impl Repository {
+    /// [`Snapshot::stale_docs`] of the latest snapshot.
+    pub fn stale_docs(&self) -> Result<Listing<StillStale>> {
+        self.at(None)?.stale_docs()
+    }
+}
+
+impl Snapshot {
+    /// By file and line, each with the commit that made it stale.
+    pub fn stale_docs(&self) -> Result<Listing<StillStale>> {
+        let (repository, graph) = (self.repository(), self.graph());
+        let history = repository.history(self.commit())?;
+
+        // A merge repeats its branch's findings, so it is blamed only where no other commit is.
+        let culprits = (history.commits().iter())
+            .filter(|logged| logged.verdict.stale_docs > 0)
+            .sorted_by_key(|logged| logged.commit.parents.len() > 1)
+            .map(|logged| logged.commit.sha.clone());
+        let mut findings = self.findings(&culprits.collect_vec())?;
+        findings.retain(|(mention, _)| graph.find(&document_id(&mention.file)).is_some());
+
+        let by_file = findings
+            .iter()
+            .into_group_map_by(|(mention, _)| mention.file.as_str());
+        let files = by_file.keys().copied().sorted().collect_vec();
+
+        let mut items = Vec::new();
+        for (file, text) in files.iter().zip(self.texts(&files)?) {
+            let document = markdown::extract(&text.unwrap_or_default());
+            let standing = by_file[file].iter().filter_map(|(mention, commit)| {
+                let line = mention.still_stale(graph, &document)?;
+                Some(StillStale {
+                    finding: StaleDoc {
+                        line,
+                        ..mention.to_wire()
+                    },
+                    commit_sha: commit.to_string(),
+                })
+            });
+            let distinct =
+                standing.unique_by(|stale| (stale.finding.line, stale.finding.symbol.name.clone()));
+            items.extend(distinct.sorted_by_key(|stale| stale.finding.line));
+        }
+        Ok(Listing::whole(items).with_notes(repository.history_note(&history)?))
+    }
+
+    fn findings(&self, commits: &[CommitSha]) -> Result<Vec<(StaleMention, CommitSha)>> {
+        let mut findings = Vec::new();
+
+        for batch in commits.chunks(BATCH) {
+            for delta in self
+                .repository()
+                .repo()
+                .stored_deltas(batch)?
+                .into_iter()
+                .flatten()
+            {
+                let stored = delta.evidence()?;
+                let evidence = self.hidden().withhold(stored.evidence);
+                let mentions = evidence.stale_docs().iter();
+                findings
+                    .extend(mentions.map(|mention| (mention.clone(), stored.commit.sha.clone())));
+            }
+        }
+        Ok(findings)
+    }
+}

@@ -1,0 +1,82 @@
+//! What is indexed of a repository, how fresh that is, and what failed.
+
+use std::path::Path;
+
+use codewake_contracts::{CommitSha, RunStatus};
+use codewake_ports::Entry;
+use codewake_store::filter::Filter;
+use codewake_store::{Source, SyncStatus};
+
+use crate::answer::Status;
+use crate::{Repository, Result};
+
+impl Repository {
+    pub fn status(&self) -> Result<Status> {
+        let source = self.source()?;
+        let (head, hidden) = (self.repo().head()?, self.hidden()?);
+        let globs = |of: fn(&Filter) -> &[String]| {
+            hidden.0.filters().iter().flat_map(of).cloned().collect()
+        };
+
+        let syncs = self.repo().syncs()?;
+        let finished = syncs.iter().find(|sync| sync.state.is_finished());
+        let mut runs = syncs.iter().filter_map(|sync| sync.run.as_ref());
+        let mut last_run = runs.find(|run| run.status != RunStatus::Unchanged).cloned();
+        if let Some(run) = &mut last_run {
+            let is_hidden =
+                |file: &Option<String>| file.as_deref().is_some_and(|file| hidden.contains(file));
+            run.diagnostics
+                .retain(|diagnostic| !is_hidden(&diagnostic.file_path));
+        }
+
+        Ok(Status {
+            repo_id: self.id().to_string(),
+            history: source.history.to_string(),
+            docs_only: source.docs_only,
+            include_globs: globs(Filter::include_globs),
+            exclude_globs: globs(Filter::exclude_globs),
+            sync_status: match source.status() {
+                SyncStatus::Idle => "idle",
+                SyncStatus::Queued => "queued",
+                SyncStatus::Running => "running",
+            },
+            commit_sha: head.as_ref().map(|head| head.commit_sha.to_string()),
+            indexed_at: source
+                .head
+                .as_ref()
+                .map(|head| head.finalised_at.to_string()),
+            node_count: head.as_ref().map_or(0, |head| head.node_count),
+            edge_count: head.as_ref().map_or(0, |head| head.edge_count),
+            moved_on_to: self.checkout_tip(&source).map(|commit| commit.to_string()),
+            last_run,
+            failure: finished.and_then(|sync| Some(sync.failure.clone()?.message)),
+            location: source.location,
+            git_ref: source.git_ref,
+        })
+    }
+
+    /// The events of the latest sync, as far as the bus still holds them.
+    pub fn events(&self) -> Result<Vec<Entry>> {
+        let latest = self.source()?.last_sync;
+        let mut entries = self.repo().ports().bus.retained(self.id())?;
+
+        entries.retain(|entry| latest.is_some() && entry.routing().trace_id == latest);
+        Ok(entries)
+    }
+
+    /// The commit that a local checkout has moved on to since the latest snapshot.
+    pub fn moved_on_to(&self) -> Result<Option<CommitSha>> {
+        Ok(self.checkout_tip(&self.source()?))
+    }
+
+    /// A checkout that cannot be read has not moved on to anything; the next sync says what is wrong.
+    fn checkout_tip(&self, source: &Source) -> Option<CommitSha> {
+        let indexed = &source.head.as_ref()?.commit_sha;
+        if self.is_served() || !Path::new(&source.location).is_absolute() {
+            return None;
+        }
+
+        let (_, commit) = self.git().ok()?.tip(source.git_ref.as_deref()).ok()?;
+        (commit != *indexed).then_some(commit)
+    }
+}

@@ -1,0 +1,144 @@
+//! A graph without the documents that the asker's filter leaves out.
+//!
+//! Every question about a snapshot reads this view, so none can forget the filter.
+
+use codewake_contracts::graph::{Node, NodeKind};
+use codewake_engine::graph::{Ix, Relation, Symbol, Traits, View};
+use codewake_engine::image::Image;
+use rustc_hash::FxHashSet;
+
+use crate::hidden::Hidden;
+
+#[derive(Clone)]
+pub(crate) struct Visible {
+    image: Image,
+    hidden: FxHashSet<Ix>,
+}
+
+impl Visible {
+    pub fn new(image: Image, files: &Hidden) -> Self {
+        let mut hidden = FxHashSet::default();
+        if !files.is_empty() {
+            let prose = image.nodes().filter(|&node| image.kind(node).is_prose());
+            hidden.extend(prose.filter(|&node| files.contains(image.path(node))));
+        }
+        Self { image, hidden }
+    }
+
+    /// The graph with nothing hidden, for what is shared among askers and filters by itself.
+    pub fn whole(&self) -> &Image {
+        &self.image
+    }
+
+    /// See [`Image::named`].
+    pub fn named<'a>(&'a self, short_name: &'a str) -> impl Iterator<Item = Ix> + 'a {
+        let named = self.image.named(short_name);
+        named.filter(|&node| self.shows(node) && !self.is_placeholder(node))
+    }
+
+    pub fn in_file<'a>(&'a self, path: &'a str) -> impl Iterator<Item = Ix> + 'a {
+        self.image.in_file(path).filter(|&node| self.shows(node))
+    }
+
+    pub fn of_kind(&self, kind: NodeKind) -> impl Iterator<Item = Ix> {
+        self.nodes()
+            .filter(move |&node| self.kind(node) == kind && !self.is_placeholder(node))
+    }
+
+    /// The nodes that have this relation to `node`.
+    pub fn sources(&self, node: Ix, relation: Relation) -> impl Iterator<Item = Ix> {
+        let incoming = self.incoming(node);
+        incoming.filter_map(move |(found, from)| (found == relation).then_some(from))
+    }
+
+    /// The nodes to which `node` has this relation.
+    pub fn targets(&self, node: Ix, relation: Relation) -> impl Iterator<Item = Ix> {
+        let outgoing = self.outgoing(node);
+        outgoing.filter_map(move |(found, to)| (found == relation).then_some(to))
+    }
+
+    /// All that `holder` holds, at any depth.
+    pub fn descendants(&self, holder: Ix) -> Vec<Ix> {
+        let mut found = vec![holder];
+        let mut next = 0;
+        while let Some(&node) = found.get(next) {
+            found.extend(self.sources(node, Relation::Within));
+            next += 1;
+        }
+        found.split_off(1)
+    }
+
+    /// The package that holds a declaration or a file.
+    pub fn package_of(&self, node: Ix) -> Option<Ix> {
+        let holder = |&node: &Ix| self.targets(node, Relation::Within).next();
+        std::iter::successors(Some(node), holder).find(|&node| self.kind(node) == NodeKind::Package)
+    }
+
+    pub fn node(&self, node: Ix) -> Node {
+        self.symbol(node).to_node()
+    }
+
+    pub fn is_test(&self, node: Ix) -> bool {
+        self.traits(node).contains(Traits::TEST)
+    }
+
+    pub fn is_placeholder(&self, node: Ix) -> bool {
+        self.traits(node).contains(Traits::PLACEHOLDER)
+    }
+
+    fn shows(&self, node: Ix) -> bool {
+        !self.hidden.contains(&node)
+    }
+}
+
+impl View for Visible {
+    fn capacity(&self) -> usize {
+        self.image.capacity()
+    }
+
+    fn nodes(&self) -> impl Iterator<Item = Ix> {
+        self.image.nodes().filter(|&node| self.shows(node))
+    }
+
+    fn find(&self, id: &str) -> Option<Ix> {
+        self.image.find(id).filter(|&node| self.shows(node))
+    }
+
+    fn symbol(&self, node: Ix) -> Symbol {
+        self.image.symbol(node)
+    }
+
+    fn id(&self, node: Ix) -> &str {
+        self.image.id(node)
+    }
+
+    fn name(&self, node: Ix) -> &str {
+        self.image.name(node)
+    }
+
+    fn path(&self, node: Ix) -> &str {
+        self.image.path(node)
+    }
+
+    fn kind(&self, node: Ix) -> NodeKind {
+        self.image.kind(node)
+    }
+
+    fn traits(&self, node: Ix) -> Traits {
+        self.image.traits(node)
+    }
+
+    fn outgoing(&self, node: Ix) -> impl Iterator<Item = (Relation, Ix)> {
+        self.image.outgoing(node).filter(|&(_, to)| self.shows(to))
+    }
+
+    fn incoming(&self, node: Ix) -> impl Iterator<Item = (Relation, Ix)> {
+        self.image
+            .incoming(node)
+            .filter(|&(_, from)| self.shows(from))
+    }
+
+    fn lines(&self, from: Ix, relation: Relation, to: Ix) -> Vec<u32> {
+        self.image.lines(from, relation, to)
+    }
+}
