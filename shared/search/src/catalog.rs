@@ -77,7 +77,8 @@ impl Catalog {
             .iter()
             .filter(|unit| !shelved.contains(unit.path.as_str()));
         let write = |units: Vec<&Unit>| {
-            Segment::write(graph, &units, texts).map(|packed| (shelve(key_of(directory, &packed), &units), packed))
+            Segment::write(graph, &units, texts)
+                .map(|packed| (shelve(key_of(directory, &packed), &units), packed))
         };
         let written = in_segments(missing)
             .into_par_iter()

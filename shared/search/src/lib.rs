@@ -15,11 +15,9 @@ mod words;
 
 use std::collections::HashMap;
 use std::fmt::Display;
-use std::sync::Arc;
 
-use codewake_engine::docs::Docs;
-use codewake_engine::graph::Graph;
-use codewake_extract::markdown;
+use codewake_engine::{Change, Engine};
+use codewake_extract::Reader;
 use codewake_ports::{Error, Result};
 
 pub use self::catalog::update;
@@ -39,12 +37,12 @@ pub fn search_documents(
         .map(|(file, text)| (file.as_ref(), text.as_ref()))
         .collect();
 
-    let (mut docs, mut graph) = (Docs::default(), Graph::default());
-    for (file, text) in &documents {
-        docs.set(file, Some(Arc::new(markdown::extract(text))));
-    }
-    docs.link(&mut graph, &[]);
-    graph.commit();
+    let change = |(&file, text): (&&str, &&str)| Change {
+        path: file.into(),
+        facts: Some(Reader::Markdown.extract(text.as_bytes(), None)),
+    };
+    let mut engine = Engine::new();
+    engine.advance(documents.iter().map(change).collect());
 
     let texts = |files: &[&str]| {
         Ok(files
@@ -52,7 +50,7 @@ pub fn search_documents(
             .map(|file| documents.get(file).map(|&text| text.to_owned()))
             .collect())
     };
-    Index::build(&graph, &texts)?.search(&graph, query, &texts)
+    Index::build(engine.graph(), &texts)?.search(engine.graph(), query, &texts)
 }
 
 fn broken(cause: impl Display) -> Error {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Instant;
 
-use codewake_contracts::{RepoId, SourceKind, StageName, Stream};
+use codewake_contracts::{RepoId, SourceKind, StageName, Stream, Subscription};
 
 use super::{Limits, Settings};
 use crate::{Entry, Invocation, Message};
@@ -169,6 +169,27 @@ impl Lanes {
         self.lanes.iter_mut().map(take).collect()
     }
 
+    /// Takes a subscription's untried messages out of each lane, past the first `kept`.
+    pub fn take_excess(&mut self, subscription: Subscription, kept: usize) -> Vec<Message> {
+        let mut excess = Vec::new();
+        let lanes = self.lanes.iter_mut();
+
+        for (_, lane) in lanes.filter(|(id, _)| id.stage == subscription.stage) {
+            let mut seen = 0;
+            lane.ready.retain(|held| {
+                let is_movable = held.stream == subscription.stream && held.message.tries == 0;
+                seen += usize::from(is_movable);
+
+                let stays = !is_movable || seen <= kept;
+                if !stays {
+                    excess.push(held.message.clone());
+                }
+                stays
+            });
+        }
+        excess
+    }
+
     /// When a wait next ends.
     pub fn next_wake(&self, now: Instant) -> Option<Instant> {
         let pauses = self
@@ -218,7 +239,7 @@ impl Lanes {
             .filter(|(_, lane)| {
                 lane.pause.ends_after(now).is_none() && lane.source_kind.is_none_or(has_room)
             })
-            .filter(|(id, lane)| !self.waits_for_tip(id, lane, settings))
+            .filter(|(id, _)| !self.waits_for_tip(id))
             .min_by_key(|(_, lane)| (lane.running, lane.last_turn))?;
 
         let id = id.clone();
@@ -234,15 +255,14 @@ impl Lanes {
         })
     }
 
-    fn waits_for_tip(&self, id: &LaneId, lane: &Lane, settings: &Settings) -> bool {
-        let is_backfill =
-            id.stage == StageName::Delta && lane.ready.len() > settings.backfill_commits;
+    /// History waits, so that the tip can be queried sooner and delta can go on from the engine that built it.
+    fn waits_for_tip(&self, id: &LaneId) -> bool {
         let is_busy = |&stage| {
             self.lanes.contains_key(&LaneId {
                 stage,
                 repo: id.repo.clone(),
             })
         };
-        is_backfill && TIP_STAGES.iter().any(is_busy)
+        id.stage == StageName::Delta && TIP_STAGES.iter().any(is_busy)
     }
 }

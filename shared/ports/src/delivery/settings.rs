@@ -30,8 +30,6 @@ pub struct Settings {
     pub max_poll: Duration,
     /// How far to read ahead in each stream. Repositories take turns among what was read.
     pub window_bytes: usize,
-    /// More waiting commits than this are a backfill, which lets its repository's tip finish first.
-    pub backfill_commits: usize,
 }
 
 /// The bounds of one stage.
@@ -80,7 +78,6 @@ impl Default for Settings {
             reclaim_after: Duration::from_secs(35),
             max_poll: Duration::from_millis(250),
             window_bytes: 32 * MIB,
-            backfill_commits: 32,
         }
     }
 }

@@ -1,0 +1,92 @@
+//! What each tool takes. The doc comments here are the descriptions that a model reads.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SearchArguments {
+    /// A name or a few words. There is no query syntax.
+    pub query: String,
+    /// Keep one kind: function, method, struct, interface, type, field, const, var, package, file, document or section.
+    pub kind: Option<String>,
+    /// Keep paths that start with this.
+    pub path: Option<String>,
+    /// How many hits. Default 10, at most 100.
+    pub limit: Option<usize>,
+    /// A repository from `overview`.
+    pub repo: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SymbolArguments {
+    /// `Close`, `File.Close`, `os.File.Close` or `file.go:120`.
+    pub symbol: String,
+    /// A commit, branch or tag to ask about in place of the latest commit.
+    pub at: Option<String>,
+    /// Items in each list. Default 10, at most 100.
+    pub limit: Option<usize>,
+    /// A repository from `overview`.
+    pub repo: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ImpactArguments {
+    /// `Close`, `File.Close`, `os.File.Close` or `file.go:120`.
+    pub symbol: String,
+    /// How many hops to follow. Default: all.
+    pub depth: Option<u32>,
+    /// Items in each list. Default 25, at most 100.
+    pub limit: Option<usize>,
+    /// A repository from `overview`.
+    pub repo: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct AnalyzeArguments {
+    /// A commit (`HEAD`, a SHA, a tag), `BASE..HEAD`, or `BASE...HEAD` for a pull request. Omit it for uncommitted work.
+    pub revision: Option<String>,
+    /// Items in each list. Default 15, at most 100.
+    pub limit: Option<usize>,
+    /// A repository from `overview`.
+    pub repo: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct HistoryArguments {
+    /// A symbol, file or package.
+    pub symbol: Option<String>,
+    /// Only the commits that break the API.
+    #[serde(default)]
+    pub breaking: bool,
+    /// Go back from this commit, to reach older ones.
+    pub at: Option<String>,
+    /// How many commits. Default 20, at most 100.
+    pub limit: Option<usize>,
+    /// A repository from `overview`.
+    pub repo: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DocumentArguments {
+    /// A path such as `docs/setup.md`, or `docs/setup.md#heading` for one section.
+    pub document: String,
+    /// The line of the file to go on from.
+    pub from_line: Option<u32>,
+    /// A repository from `overview`.
+    pub repo: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct OverviewArguments {
+    /// Items in each list. Default 20, at most 100.
+    pub limit: Option<usize>,
+    /// A repository's id or name. Default: the checkout's, or the only one.
+    pub repo: Option<String>,
+}

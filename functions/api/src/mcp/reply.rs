@@ -1,0 +1,203 @@
+//! The text of an answer: compact, bounded, and plain about what it leaves out.
+
+use std::fmt::Display;
+
+use codewake_contracts::graph::{Node, NodeKind};
+
+pub const MAX_ITEMS: usize = 100;
+
+/// About 6,000 tokens, whatever the arguments.
+const MAX_BYTES: usize = 24_000;
+
+const MAX_LINE_BYTES: usize = 400;
+
+/// A command that is cut would run the wrong tests, so a longer one is left out whole.
+const MAX_COMMAND_BYTES: usize = 2000;
+
+#[derive(Default)]
+pub struct Reply {
+    text: String,
+    /// Items in each list.
+    limit: usize,
+    is_full: bool,
+}
+
+impl Reply {
+    pub fn limited(asked: Option<usize>, default: usize) -> Self {
+        Self::default().with_limit(asked, default)
+    }
+
+    pub fn with_limit(self, asked: Option<usize>, default: usize) -> Self {
+        Self {
+            limit: asked.unwrap_or(default).clamp(1, MAX_ITEMS),
+            ..self
+        }
+    }
+
+    pub fn limit(&self) -> usize {
+        self.limit
+    }
+
+    /// Names and messages come from the repository, so they are kept to the one line that they are given.
+    pub fn line(&mut self, line: impl Display) {
+        self.push(&shorten(
+            &line.to_string().replace(char::is_control, " "),
+            MAX_LINE_BYTES,
+        ));
+    }
+
+    pub fn notes(&mut self, notes: impl IntoIterator<Item = impl Display>) {
+        for note in notes {
+            self.line(format_args!("Note: {note}"));
+        }
+    }
+
+    /// Nothing, if there are no items.
+    pub fn list<T>(
+        &mut self,
+        title: &str,
+        items: impl IntoIterator<Item = T>,
+        describe: impl Fn(T) -> String,
+    ) {
+        let items: Vec<T> = items.into_iter().collect();
+        self.part_of_list(title, items.len(), items, describe);
+    }
+
+    /// For `items` that are the first of `total`.
+    pub fn part_of_list<T>(
+        &mut self,
+        title: &str,
+        total: usize,
+        items: impl IntoIterator<Item = T>,
+        describe: impl Fn(T) -> String,
+    ) {
+        let lines: Vec<String> = items.into_iter().take(self.limit).map(describe).collect();
+        match (lines.len(), total) {
+            (_, 0) => return,
+            (shown, _) if shown < total => {
+                self.heading(format_args!("{title} ({shown} of {total})"))
+            }
+            _ => self.heading(format_args!("{title} ({total})")),
+        }
+
+        for line in lines {
+            self.line(format_args!("- {line}"));
+        }
+    }
+
+    pub fn commands(&mut self, commands: &[String], packages: &[String]) {
+        if commands.len() > self.limit
+            || commands
+                .iter()
+                .any(|command| command.len() > MAX_COMMAND_BYTES)
+        {
+            return self.list(
+                "Packages to test, since the exact commands are too long",
+                packages,
+                String::clone,
+            );
+        }
+
+        if !commands.is_empty() {
+            self.heading("Test commands");
+            commands.iter().for_each(|command| self.push(command));
+        }
+    }
+
+    pub fn heading(&mut self, title: impl Display) {
+        if !self.text.is_empty() {
+            self.push("");
+        }
+        self.line(format_args!("{title}:"));
+    }
+
+    /// Quotes whole lines of `text` up to `max_bytes`, and returns how many. At least one is quoted, cut if need be.
+    pub fn quote(&mut self, text: &str, max_bytes: usize) -> usize {
+        let mut spent = 0;
+        let fitting = text.lines().enumerate().take_while(|(index, line)| {
+            spent += line.len() + 1;
+            *index == 0 || spent <= max_bytes
+        });
+        let lines: Vec<String> = fitting.map(|(_, line)| shorten(line, max_bytes)).collect();
+
+        // The fence is longer than any run of backticks inside, so the text cannot close it.
+        let longest_run = lines
+            .iter()
+            .flat_map(|line| line.split(|character| character != '`'))
+            .map(str::len)
+            .max();
+        let fence = "`".repeat(longest_run.unwrap_or(0).max(2) + 1);
+
+        self.push(&format!("{fence}\n{}\n{fence}", lines.join("\n")));
+        lines.len()
+    }
+
+    fn push(&mut self, line: &str) {
+        self.is_full |= self.text.len() + line.len() > MAX_BYTES;
+        if !self.is_full {
+            self.text.push_str(line);
+            self.text.push('\n');
+        }
+    }
+
+    pub fn finish(mut self) -> String {
+        if self.is_full {
+            self.text
+                .push_str("… The rest is left out for length. Lower `limit`, or ask about less.");
+        }
+        self.text.trim_end().to_owned()
+    }
+}
+
+fn shorten(line: &str, max_bytes: usize) -> String {
+    match line.split_at(line.floor_char_boundary(max_bytes)) {
+        (whole, "") => whole.to_owned(),
+        (start, rest) => format!("{start}… [{} more bytes]", rest.len()),
+    }
+}
+
+/// A name that the tools accept back.
+pub fn name(node: &Node) -> String {
+    match &node.package {
+        Some(package)
+            if node.kind.is_declaration()
+                || node.kind == NodeKind::External && *package != node.name =>
+        {
+            format!("{package}.{}", node.name)
+        }
+        _ => node.name.clone(),
+    }
+}
+
+pub fn place(node: &Node) -> String {
+    match (&node.file, node.start_line, &node.directory) {
+        (Some(file), Some(line), _) => format!("{} {file}:{line}", name(node)),
+        (_, _, Some(directory)) => format!("{} {directory}/", name(node)),
+        _ => name(node),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reply_stays_bounded_and_says_what_it_left_out() {
+        let mut reply = Reply::limited(Some(1000), 10);
+        reply.list("Items", 0..5000, |number| {
+            format!("{number}\n{}", "é".repeat(1000))
+        });
+        let text = reply.finish();
+
+        assert!(text.starts_with("Items (100 of 5000):\n- 0 é"));
+        assert!(text.contains("more bytes]") && text.ends_with("ask about less."));
+        assert!(text.len() < MAX_BYTES + 100);
+    }
+
+    #[test]
+    fn quoted_text_cannot_close_its_fence() {
+        let mut reply = Reply::default();
+        assert_eq!(reply.quote("```\nfits\ndoes not", 10), 2);
+        assert_eq!(reply.finish(), "````\n```\nfits\n````");
+    }
+}
