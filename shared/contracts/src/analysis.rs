@@ -168,7 +168,6 @@ pub enum Dependence {
     References,
     Embeds,
     Implements,
-    Imports,
 }
 
 impl Dependence {
@@ -179,7 +178,6 @@ impl Dependence {
             Self::References => "references",
             Self::Embeds => "embeds",
             Self::Implements => "implements",
-            Self::Imports => "imports",
         }
     }
 }

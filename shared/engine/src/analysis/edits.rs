@@ -1,0 +1,202 @@
+//! What happened to each declaration.
+
+use codewake_contracts::analysis::ChangeKind;
+use codewake_contracts::graph::NodeKind;
+use rustc_hash::FxHashSet;
+
+use super::comparison::Comparison;
+use super::lineage::{self, Successors};
+use super::walk;
+use crate::graph::{Ix, Symbol, Traits, View};
+use crate::path;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Edit {
+    pub kind: ChangeKind,
+    /// The symbol as it is, or as it was if it is removed.
+    pub node: Ix,
+    /// Its former self, if that had another id or file.
+    pub from: Option<Ix>,
+    /// Another edit tells of it, as a package's move does of its declarations.
+    pub folded: bool,
+    /// Its code is new, gone or different, rather than only named or placed anew.
+    pub rewritten: bool,
+}
+
+/// The changed files that could not be read in full, before or after.
+#[derive(Default)]
+pub(super) struct Unknown<'a> {
+    pub files: FxHashSet<&'a str>,
+    /// A declaration may have moved into a file that no longer parses, so that its whole
+    /// directory's losses are in doubt; and likewise for one that parses again.
+    doubtful_losses: FxHashSet<&'a str>,
+    doubtful_gains: FxHashSet<&'a str>,
+}
+
+impl<'a> Unknown<'a> {
+    pub fn add(&mut self, file: &'a str, before: bool, after: bool) {
+        for (incomplete, directories) in [
+            (before, &mut self.doubtful_gains),
+            (after, &mut self.doubtful_losses),
+        ] {
+            if incomplete {
+                directories.insert(path::directory(file));
+                self.files.insert(file);
+            }
+        }
+    }
+
+    pub fn may_hide_loss(&self, symbol: &Symbol) -> bool {
+        self.doubtful_losses.contains(symbol.directory())
+    }
+
+    pub fn may_hide_gain(&self, symbol: &Symbol) -> bool {
+        self.doubtful_gains.contains(symbol.directory())
+    }
+}
+
+/// In no order.
+pub(super) fn classify(comparison: &Comparison, unknown: &Unknown) -> Vec<Edit> {
+    let (mut removed, mut added, mut edits) = (Vec::new(), Vec::new(), Vec::new());
+    for (&node, old) in &comparison.changes.previous {
+        let kind = comparison.latest(node).kind;
+        if !kind.is_declaration() && kind != NodeKind::Package {
+            continue;
+        }
+        match (old, comparison.after(node)) {
+            (Some(old), None) if !unknown.may_hide_loss(old) => removed.push(node),
+            (None, Some(new)) if !unknown.may_hide_gain(new) => added.push(node),
+            (Some(old), Some(new)) if kind != NodeKind::Package => {
+                edits.extend(edited(node, old, node, new))
+            }
+            _ => {}
+        }
+    }
+
+    let successors = lineage::pair(comparison, removed.clone(), added.clone());
+    let moved_packages = moved_packages(comparison, &successors);
+    for (&from, &node) in &successors {
+        let (old, new) = (comparison.latest(from), comparison.latest(node));
+        let with_package = moved_packages.contains(&(home(old), home(new)));
+        edits.extend(succeeded(from, old, node, new, with_package));
+    }
+
+    let heirs: FxHashSet<Ix> = successors.values().copied().collect();
+    removed.retain(|node| !successors.contains_key(node));
+    added.retain(|node| !heirs.contains(node));
+    for (kind, nodes) in [(ChangeKind::Removed, removed), (ChangeKind::Added, added)] {
+        let nodes = nodes
+            .into_iter()
+            .filter(|&node| comparison.kind(node) != NodeKind::Package);
+        edits.extend(nodes.map(|node| Edit {
+            kind,
+            node,
+            from: None,
+            folded: false,
+            rewritten: true,
+        }));
+    }
+
+    fold_members(comparison, &mut edits);
+    edits
+}
+
+/// A symbol's directory and package name.
+fn home(symbol: &Symbol) -> (&str, &str) {
+    let package = if symbol.kind == NodeKind::Package {
+        &symbol.name
+    } else {
+        &symbol.package
+    };
+    (symbol.directory(), package)
+}
+
+type Move<'a> = ((&'a str, &'a str), (&'a str, &'a str));
+
+fn moved_packages<'a>(comparison: &Comparison<'a>, successors: &Successors) -> FxHashSet<Move<'a>> {
+    let packages = successors
+        .iter()
+        .filter(|&(&old, _)| comparison.kind(old) == NodeKind::Package);
+    packages
+        .map(|(&old, &new)| (home(comparison.latest(old)), home(comparison.latest(new))))
+        .collect()
+}
+
+/// The change to a symbol that kept its name and package.
+fn edited(from: Ix, old: &Symbol, node: Ix, new: &Symbol) -> Option<Edit> {
+    let kind = if old.kind != new.kind || old.hashes.header != new.hashes.header {
+        ChangeKind::Signature
+    } else if old.hashes.body != new.hashes.body {
+        ChangeKind::Body
+    } else if old.path != new.path {
+        ChangeKind::Moved
+    } else if old.hashes.comment != new.hashes.comment {
+        ChangeKind::Comment
+    } else {
+        return None;
+    };
+
+    let from = (from != node || old.path != new.path).then_some(from);
+    let rewritten = matches!(kind, ChangeKind::Signature | ChangeKind::Body);
+    Some(Edit {
+        kind,
+        node,
+        from,
+        folded: false,
+        rewritten,
+    })
+}
+
+/// The change from one symbol to its successor.
+fn succeeded(from: Ix, old: &Symbol, node: Ix, new: &Symbol, with_package: bool) -> Option<Edit> {
+    let own = edited(from, old, node, new).filter(|_| new.kind != NodeKind::Package);
+    let rewritten = own.is_some_and(|edit| edit.rewritten);
+    let edit = |kind, folded| {
+        Some(Edit {
+            kind,
+            node,
+            from: Some(from),
+            folded,
+            rewritten,
+        })
+    };
+
+    if old.name != new.name {
+        edit(ChangeKind::Renamed, false)
+    } else if new.kind == NodeKind::Package {
+        edit(ChangeKind::Moved, false)
+    } else if with_package {
+        own.filter(|_| rewritten).or(edit(ChangeKind::Moved, true))
+    } else if home(old) != home(new) {
+        edit(ChangeKind::Moved, false)
+    } else {
+        // Only its id differs, as when it gains a twin under another build constraint.
+        own.or(edit(ChangeKind::Moved, true))
+    }
+}
+
+/// A type that came, went or moved tells of its fields and abstract methods.
+fn fold_members(comparison: &Comparison, edits: &mut [Edit]) {
+    let is_part = |node| {
+        comparison.kind(node) == NodeKind::Field
+            || comparison.traits(node).contains(Traits::ABSTRACT)
+    };
+    let types: FxHashSet<(Ix, ChangeKind)> = (edits.iter())
+        .filter(|edit| comparison.kind(edit.node).is_type())
+        .map(|edit| (edit.node, edit.kind))
+        .collect();
+
+    for edit in edits.iter_mut().filter(|edit| is_part(edit.node)) {
+        let Some(owner) = walk::owner(comparison, edit.node) else {
+            continue;
+        };
+        let same_name = edit.from.is_none_or(|from| {
+            comparison.latest(from).short_name() == comparison.latest(edit.node).short_name()
+        });
+        let of_whole_type = matches!(
+            edit.kind,
+            ChangeKind::Added | ChangeKind::Removed | ChangeKind::Renamed | ChangeKind::Moved
+        );
+        edit.folded |= of_whole_type && same_name && types.contains(&(owner, edit.kind));
+    }
+}

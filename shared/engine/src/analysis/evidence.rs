@@ -1,0 +1,162 @@
+//! All that an analysis needs of two graphs, in the form in which it is stored.
+
+use codewake_contracts::analysis::{BreakRule, ChangeKind, Dependence, Widening};
+use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
+
+use super::go::TestRun;
+use super::stale::StaleMention;
+use super::table::{Row, SymbolTable};
+use crate::graph::Symbol;
+
+/// Equal changes give equal bytes. The default is the evidence of no change at all.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub(super) symbols: SymbolTable,
+    pub(super) changes: Vec<Change>,
+    pub(super) breaks: Vec<Break>,
+    /// Importers can now do something that they could not.
+    pub(super) api_grew: bool,
+    pub(super) impact: Impact,
+    pub(super) tests: Tests,
+    pub(super) stale_docs: Vec<StaleMention>,
+    pub(super) files: Files,
+    /// The parent is missing from a shallow clone.
+    pub(super) shallow_boundary: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct Change {
+    pub symbol: Row,
+    pub kind: ChangeKind,
+    pub from: Option<Row>,
+    /// Kept for a symbol's history, and left out of the analysis.
+    pub folded: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct Break {
+    pub symbol: Row,
+    pub rule: BreakRule,
+    pub reason: String,
+    pub old: Option<String>,
+    pub new: Option<String>,
+    pub import_path: SmolStr,
+    /// Each with whether the change updated it.
+    pub users: Vec<(Row, bool)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Impact {
+    /// For each row, its distance, or zero if it is not listed.
+    pub distances: Vec<u32>,
+    /// These two have an item for each listed row.
+    pub kinds: Vec<Dependence>,
+    pub vias: Vec<Row>,
+    pub total: u32,
+    /// Dependents at distance 1 outside tests.
+    pub direct: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Tests {
+    /// For each row, whether it is a test to run.
+    pub selected: Vec<bool>,
+    pub runs: Vec<TestRun>,
+    pub widened: Vec<Widening>,
+    pub untested: Vec<Row>,
+}
+
+/// The changed paths, counted by what they hold.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Files {
+    /// Source files whose imports, build constraints or paths changed.
+    pub rearranged: u32,
+    /// Source files in which only a comment outside any declaration changed.
+    pub commented: u32,
+    /// Source files with neither of those; without a changed declaration, that is formatting.
+    pub source: u32,
+    pub documents: Vec<SmolStr>,
+    pub dependencies: u32,
+    pub other: u32,
+    /// Those that cannot be read in full now.
+    pub unreadable: Vec<SmolStr>,
+    /// Those that could not be before, and can now or are gone.
+    pub recovered: Vec<SmolStr>,
+}
+
+/// One line of a symbol's history.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HistoryEntry {
+    pub id: SmolStr,
+    pub change: ChangeKind,
+    /// Its id before, if that was another.
+    pub from: Option<SmolStr>,
+}
+
+impl Evidence {
+    /// The evidence of a commit whose parent is missing from a shallow clone.
+    pub fn shallow_boundary() -> Self {
+        Self {
+            shallow_boundary: true,
+            ..Self::default()
+        }
+    }
+
+    /// Every changed symbol, those that the analysis folds into one finding included.
+    pub fn history(&self) -> Vec<HistoryEntry> {
+        let symbols = if self.changes.is_empty() {
+            Vec::new()
+        } else {
+            self.symbols.symbols()
+        };
+        let entry = |change: &Change| {
+            let id = &symbols[change.symbol.index()].id;
+            let from = change
+                .from
+                .map(|row| &symbols[row.index()].id)
+                .filter(|&from| from != id);
+            HistoryEntry {
+                id: id.clone(),
+                change: change.kind,
+                from: from.cloned(),
+            }
+        };
+        self.changes.iter().map(entry).collect()
+    }
+
+    /// The renames and moves, old then new, in order of the new symbol's file and line.
+    pub fn lineage(&self) -> Vec<(Symbol, Symbol)> {
+        let mut pairs = self
+            .changes
+            .iter()
+            .filter_map(|change| Some((change.from?, change.symbol)))
+            .peekable();
+        let symbols = if pairs.peek().is_some() {
+            self.symbols.symbols()
+        } else {
+            Vec::new()
+        };
+        pairs
+            .map(|(old, new)| (symbols[old.index()].clone(), symbols[new.index()].clone()))
+            .collect()
+    }
+
+    pub fn stale_docs(&self) -> &[StaleMention] {
+        &self.stale_docs
+    }
+
+    /// Forgets the documents whose paths `hides` accepts, for an asker who may not see them.
+    pub fn hide_documents(&mut self, hides: impl Fn(&str) -> bool) {
+        self.files.documents.retain(|file| !hides(file));
+        self.stale_docs.retain(|stale| {
+            let points_at_hidden = stale.target.kind.is_prose() && hides(&stale.target.path);
+            !hides(&stale.file) && !points_at_hidden
+        });
+    }
+
+    /// The changes that the analysis lists.
+    pub(super) fn findings(&self) -> impl Iterator<Item = &Change> {
+        self.changes.iter().filter(|change| !change.folded)
+    }
+}

@@ -1,0 +1,362 @@
+//! Pairs what a change removed with what it added, where the match is unique.
+//!
+//! The surest evidence goes first, and each pass sees only what the earlier ones left.
+
+use std::hash::Hash;
+
+use codewake_contracts::graph::NodeKind;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::comparison::Comparison;
+use super::impact::is_use;
+use super::walk;
+use crate::graph::{Ix, Relation, Symbol, Traits, View};
+use crate::path;
+
+/// Pairing by likeness compares all with all, so it passes over larger groups.
+const MAX_COMPARISONS: usize = 2_500;
+
+/// The successor of each renamed or moved package and declaration.
+pub(super) type Successors = FxHashMap<Ix, Ix>;
+
+pub(super) fn pair(comparison: &Comparison, removed: Vec<Ix>, added: Vec<Ix>) -> Successors {
+    let mut pairing = Pairing {
+        comparison,
+        removed,
+        added,
+        successors: Successors::default(),
+    };
+    if pairing.removed.is_empty() || pairing.added.is_empty() {
+        return pairing.successors;
+    }
+
+    pairing.moved_packages();
+    pairing.same_place();
+    pairing.by_key(|_, symbol| {
+        standalone(symbol).then_some((symbol.kind, &symbol.name, content(symbol)))
+    });
+    pairing.moved_and_edited();
+    pairing.same_place();
+
+    pairing.by_key(|_, symbol| {
+        is_top_level(symbol).then_some((symbol.kind, symbol.directory(), content(symbol)))
+    });
+    pairing.alike(is_top_level);
+
+    pairing.members(|symbol| symbol.short_name());
+    pairing.members(content);
+    pairing.alike(|symbol| symbol.kind == NodeKind::Method);
+    pairing.successors
+}
+
+struct Pairing<'c, 'a> {
+    comparison: &'c Comparison<'a>,
+    removed: Vec<Ix>,
+    added: Vec<Ix>,
+    successors: Successors,
+}
+
+impl<'a> Pairing<'_, 'a> {
+    /// A package has moved when most of its names, on both sides, are in one new package.
+    fn moved_packages(&mut self) {
+        let names = |nodes: &[Ix]| -> FxHashMap<Ix, FxHashSet<&'a str>> {
+            let packages = nodes
+                .iter()
+                .filter(|&&node| self.comparison.kind(node) == NodeKind::Package);
+            packages
+                .map(|&package| (package, self.declared_names(package)))
+                .collect()
+        };
+        let (old, new) = (names(&self.removed), names(&self.added));
+        let holders = new
+            .iter()
+            .flat_map(|(&package, names)| names.iter().map(move |&name| (name, package)));
+        let holders = holders.into_group_map();
+
+        let mut candidates = Vec::new();
+        for (&from, names) in &old {
+            let shared = names
+                .iter()
+                .filter_map(|name| holders.get(name))
+                .flatten()
+                .counts();
+            for (&to, shared) in shared {
+                let likeness = 100 * shared / names.len().max(new[&to].len());
+                let (old, new) = (self.comparison.latest(from), self.comparison.latest(to));
+                if likeness > 50 {
+                    candidates.push((
+                        from,
+                        to,
+                        (
+                            likeness,
+                            shared_ending(&old.path, &new.path),
+                            old.name == new.name,
+                        ),
+                    ));
+                }
+            }
+        }
+        self.accept(best_for_both(&candidates));
+    }
+
+    fn declared_names(&self, package: Ix) -> FxHashSet<&'a str> {
+        let declarations = walk::children(self.comparison, package)
+            .flat_map(|file| walk::children(self.comparison, file));
+        declarations
+            .map(|node| self.comparison.latest(node).name.as_str())
+            .collect()
+    }
+
+    /// The same name in the same package, or in the one that succeeds it. Ids differ there only by
+    /// file, ordinal or build constraint.
+    fn same_place(&mut self) {
+        let place = |node: Ix| {
+            let package = self.comparison.latest(node);
+            (package.directory(), package.package.as_str())
+        };
+        let moves: FxHashMap<_, _> = (self.successors.iter())
+            .filter(|&(&old, _)| self.comparison.kind(old) == NodeKind::Package)
+            .map(|(&old, &new)| {
+                (
+                    (
+                        self.comparison.latest(old).directory(),
+                        self.comparison.latest(old).name.as_str(),
+                    ),
+                    (place(new).0, self.comparison.latest(new).name.as_str()),
+                )
+            })
+            .collect();
+        let home = |symbol: &'a Symbol| {
+            let place = (symbol.directory(), symbol.package.as_str());
+            let home = moves.get(&place).copied().unwrap_or(place);
+            symbol.kind.is_declaration().then_some((home, &symbol.name))
+        };
+
+        self.by_key(|_, symbol| {
+            Some((
+                home(symbol)?,
+                path::file_name(&symbol.path),
+                content(symbol),
+            ))
+        });
+        self.by_key(|_, symbol| Some((home(symbol)?, content(symbol))));
+        self.by_key(|_, symbol| Some((home(symbol)?, path::file_name(&symbol.path))));
+        self.by_key(|_, symbol| home(symbol).filter(|_| standalone(symbol)));
+    }
+
+    /// The same name in another package, with a user or most of its dependencies in common.
+    fn moved_and_edited(&mut self) {
+        let namesakes = self.matches(|_, symbol| {
+            (is_top_level(symbol) && standalone(symbol)).then_some((symbol.kind, &symbol.name))
+        });
+        let related = namesakes.into_iter().filter(|&(old, new)| {
+            let (old, new) = (self.old_profile(old), self.new_profile(new));
+            !old.users.is_disjoint(&new.users) || old.likeness(&new) > 50
+        });
+        self.accept(related.collect());
+    }
+
+    /// Fields and methods of the same type, or of its successor.
+    fn members<K: Hash + Eq>(&mut self, key: impl Fn(&'a Symbol) -> K) {
+        let pairs =
+            self.matches(|node, symbol| Some((self.owner(node)?, symbol.kind, key(symbol))));
+        self.accept(pairs);
+    }
+
+    /// Declarations that were renamed and edited at once.
+    fn alike(&mut self, wanted: impl Fn(&Symbol) -> bool) {
+        let groups = |nodes: &[Ix]| {
+            let nodes = nodes
+                .iter()
+                .copied()
+                .filter(|&node| wanted(self.comparison.latest(node)));
+            nodes.into_group_map_by(|&node| {
+                let symbol = self.comparison.latest(node);
+                (
+                    symbol.kind,
+                    symbol.directory(),
+                    symbol.traits.contains(Traits::TEST),
+                    self.owner(node),
+                )
+            })
+        };
+        let added = groups(&self.added);
+
+        let mut candidates = Vec::new();
+        for (group, old) in groups(&self.removed) {
+            let Some(new) = added
+                .get(&group)
+                .filter(|new| new.len() * old.len() <= MAX_COMPARISONS)
+            else {
+                continue;
+            };
+            let new: Vec<Profile> = new.iter().map(|&node| self.new_profile(node)).collect();
+            for old in old.into_iter().map(|node| self.old_profile(node)) {
+                let matching = new.iter().filter(|new| old.is_renamed_to(new));
+                candidates.extend(matching.map(|new| (old.node, new.node, old.likeness(new))));
+            }
+        }
+        self.accept(best_for_both(&candidates));
+    }
+
+    fn old_profile(&self, node: Ix) -> Profile<'a> {
+        self.profile(
+            node,
+            self.comparison.outgoing_before(node),
+            self.comparison.incoming_before(node),
+        )
+    }
+
+    fn new_profile(&self, node: Ix) -> Profile<'a> {
+        self.profile(
+            node,
+            self.comparison.outgoing(node),
+            self.comparison.incoming(node),
+        )
+    }
+
+    fn profile(
+        &self,
+        node: Ix,
+        outgoing: impl Iterator<Item = (Relation, Ix)>,
+        incoming: impl Iterator<Item = (Relation, Ix)>,
+    ) -> Profile<'a> {
+        let owner = walk::owner(self.comparison, node);
+        let other_use = |(relation, other): (Relation, Ix)| {
+            (is_use(relation) && other != node && Some(other) != owner)
+                .then(|| self.successor(other))
+        };
+        let short_name = |other| self.comparison.latest(other).short_name();
+        let members = walk::children(self.comparison, node);
+
+        Profile {
+            node,
+            symbol: self.comparison.latest(node),
+            parts: outgoing
+                .filter_map(other_use)
+                .chain(members)
+                .map(short_name)
+                .collect(),
+            users: incoming.filter_map(other_use).collect(),
+        }
+    }
+
+    fn owner(&self, member: Ix) -> Option<Ix> {
+        walk::owner(self.comparison, member).map(|owner| self.successor(owner))
+    }
+
+    fn successor(&self, node: Ix) -> Ix {
+        self.successors.get(&node).copied().unwrap_or(node)
+    }
+
+    fn by_key<K: Hash + Eq>(&mut self, key: impl Fn(Ix, &'a Symbol) -> Option<K>) {
+        let pairs = self.matches(key);
+        self.accept(pairs);
+    }
+
+    /// The pairs whose key no other unpaired node has, on either side.
+    fn matches<K: Hash + Eq>(&self, key: impl Fn(Ix, &'a Symbol) -> Option<K>) -> Vec<(Ix, Ix)> {
+        let holders = |nodes: &[Ix]| {
+            let mut holders: FxHashMap<K, Option<Ix>> = FxHashMap::default();
+            for &node in nodes {
+                if let Some(key) = key(node, self.comparison.latest(node)) {
+                    holders
+                        .entry(key)
+                        .and_modify(|sole| *sole = None)
+                        .or_insert(Some(node));
+                }
+            }
+            holders
+        };
+        let added = holders(&self.added);
+        holders(&self.removed)
+            .into_iter()
+            .filter_map(|(key, old)| old.zip(*added.get(&key)?))
+            .collect()
+    }
+
+    fn accept(&mut self, pairs: Vec<(Ix, Ix)>) {
+        let taken: FxHashSet<Ix> = pairs.iter().map(|&(_, new)| new).collect();
+        self.successors.extend(pairs);
+        self.removed
+            .retain(|node| !self.successors.contains_key(node));
+        self.added.retain(|node| !taken.contains(node));
+    }
+}
+
+/// What a declaration is made of and who uses it, which a rename leaves much as they were.
+struct Profile<'a> {
+    node: Ix,
+    symbol: &'a Symbol,
+    /// The names of what it uses and of its members.
+    parts: FxHashSet<&'a str>,
+    users: FxHashSet<Ix>,
+}
+
+impl Profile<'_> {
+    /// The share of their parts that two declarations have in common, in percent.
+    fn likeness(&self, other: &Self) -> usize {
+        let shared = self.parts.intersection(&other.parts).count();
+        100 * shared / (self.parts.len() + other.parts.len() - shared).max(1)
+    }
+
+    fn is_renamed_to(&self, new: &Self) -> bool {
+        let same_header = self.symbol.hashes.header == new.symbol.hashes.header;
+        let took_over = !self.users.is_empty()
+            && 2 * self.users.intersection(&new.users).count() > self.users.len();
+        let length = |symbol: &Symbol| symbol.end_line - symbol.start_line;
+
+        if self.parts.is_empty() && new.parts.is_empty() {
+            return self.symbol.kind.is_callable()
+                && same_header
+                && took_over
+                && length(self.symbol) == length(new.symbol);
+        }
+        match self.likeness(new) {
+            80.. if self.parts.len() >= 3 => same_header || took_over,
+            50.. => took_over && (same_header || self.parts.len() >= 2),
+            _ => false,
+        }
+    }
+}
+
+/// The candidates that score strictly best for both of their ends.
+fn best_for_both<Score: Ord + Copy>(candidates: &[(Ix, Ix, Score)]) -> Vec<(Ix, Ix)> {
+    let mut best: FxHashMap<Ix, (Score, usize)> = FxHashMap::default();
+    for &(old, new, score) in candidates {
+        for end in [old, new] {
+            let (top, holders) = best.entry(end).or_insert((score, 0));
+            if score > *top {
+                (*top, *holders) = (score, 0);
+            }
+            *holders += usize::from(score == *top);
+        }
+    }
+
+    let winners = candidates
+        .iter()
+        .filter(|(old, new, score)| best[old] == (*score, 1) && best[new] == (*score, 1));
+    winners.map(|&(old, new, _)| (old, new)).collect()
+}
+
+/// How many elements two paths end with in common.
+fn shared_ending(left: &str, right: &str) -> usize {
+    left.rsplit('/')
+        .zip(right.rsplit('/'))
+        .take_while(|(left, right)| left == right)
+        .count()
+}
+
+fn content(symbol: &Symbol) -> (u64, u64) {
+    (symbol.hashes.header, symbol.hashes.body)
+}
+
+fn is_top_level(symbol: &Symbol) -> bool {
+    symbol.kind.is_declaration() && !matches!(symbol.kind, NodeKind::Field | NodeKind::Method)
+}
+
+/// Whether a declaration is known by its name, as the many `init` and `_` of a package are not.
+fn standalone(symbol: &Symbol) -> bool {
+    symbol.kind.is_declaration() && !matches!(symbol.name.as_str(), "init" | "_")
+}

@@ -1,0 +1,168 @@
+//! Turns findings, which name nodes by index and come in any order, into evidence, which does neither.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::comparison::Comparison;
+use super::evidence::{Break, Change, Evidence, Impact, Tests};
+use super::gather::Findings;
+use super::impact::Reach;
+use super::table::{Row, SymbolTable};
+use crate::graph::{Ix, Symbol};
+
+/// A node on one side of the change.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Version {
+    node: Ix,
+    /// As it was, where that differs from how it is.
+    former: bool,
+}
+
+struct Rows<'c, 'a> {
+    comparison: &'c Comparison<'a>,
+    rows: FxHashMap<Version, Row>,
+}
+
+impl Findings {
+    pub fn pack(self, comparison: &Comparison) -> Evidence {
+        let (symbols, rows) = self.tabulate(comparison);
+
+        let changes = self.edits.iter().map(|edit| Change {
+            symbol: rows.latest(edit.node),
+            kind: edit.kind,
+            from: edit.from.map(|from| rows.former(from)),
+            folded: edit.folded,
+        });
+        let breaks = self.breaks.into_iter().map(|(found, users)| Break {
+            symbol: rows.former(found.node),
+            rule: found.rule,
+            reason: found.reason,
+            old: found.old,
+            new: found.new,
+            import_path: found.import_path,
+            users: users
+                .into_iter()
+                .map(|(user, updated)| (rows.latest(user), updated))
+                .sorted()
+                .collect(),
+        });
+
+        let mut selected = vec![false; rows.rows.len()];
+        for &test in &self.selection.tests {
+            selected[rows.latest(test).index()] = true;
+        }
+
+        Evidence {
+            symbols,
+            changes: changes.sorted().collect(),
+            breaks: breaks.sorted().dedup().collect(),
+            impact: rows.impact(&self.reach),
+            tests: Tests {
+                selected,
+                runs: self.selection.runs,
+                widened: self.widened,
+                untested: self
+                    .untested
+                    .iter()
+                    .map(|&node| rows.latest(node))
+                    .sorted()
+                    .collect(),
+            },
+            ..Evidence::default()
+        }
+    }
+
+    /// Only what changed keeps its signature: the long lists would be twice the size with them.
+    fn tabulate<'c, 'a>(&self, comparison: &'c Comparison<'a>) -> (SymbolTable, Rows<'c, 'a>) {
+        let users = self
+            .breaks
+            .iter()
+            .flat_map(|(_, users)| users.iter().map(|&(user, _)| user));
+        let reached = self
+            .reach
+            .nearest
+            .iter()
+            .flat_map(|reached| [reached.symbol, reached.via]);
+        let others = users
+            .chain(reached)
+            .chain(self.selection.tests.iter().copied());
+        let mut with_signature: FxHashMap<Version, bool> =
+            others.map(|node| (latest(node), false)).collect();
+
+        let broken = self.breaks.iter().map(|(found, _)| found.node);
+        let formers = broken.chain(self.edits.iter().filter_map(|edit| edit.from));
+        with_signature.extend(formers.map(|node| (former(comparison, node), true)));
+        with_signature.extend(self.edits.iter().map(|edit| (latest(edit.node), true)));
+
+        let symbol = |version: Version| -> &Symbol {
+            let former = comparison.before(version.node).filter(|_| version.former);
+            former.unwrap_or_else(|| comparison.latest(version.node))
+        };
+        let entries = with_signature
+            .into_iter()
+            .map(|(version, signed)| (symbol(version), version, signed));
+        let mut by_file = entries
+            .into_group_map_by(|&(symbol, ..)| symbol.path.as_str())
+            .into_iter()
+            .collect_vec();
+        by_file.sort_unstable_by_key(|&(path, _)| path);
+        for (_, entries) in &mut by_file {
+            entries.sort_unstable_by_key(|&(symbol, version, _)| {
+                (symbol.start_line, &symbol.id, version.former)
+            });
+        }
+
+        let entries = || by_file.iter().flat_map(|(_, entries)| entries);
+        let table = SymbolTable::new(entries().map(|&(symbol, _, signed)| (symbol, signed)));
+        let rows = entries()
+            .map(|&(_, version, _)| version)
+            .zip(table.rows())
+            .collect();
+        (table, Rows { comparison, rows })
+    }
+}
+
+impl Rows<'_, '_> {
+    fn latest(&self, node: Ix) -> Row {
+        self.rows[&latest(node)]
+    }
+
+    fn former(&self, node: Ix) -> Row {
+        self.rows[&former(self.comparison, node)]
+    }
+
+    fn impact(&self, reach: &Reach) -> Impact {
+        let mut impact = Impact {
+            distances: vec![0; self.rows.len()],
+            total: reach.total,
+            direct: reach.direct,
+            ..Impact::default()
+        };
+        let by_row = reach
+            .nearest
+            .iter()
+            .map(|reached| (self.latest(reached.symbol), reached));
+        for (row, reached) in by_row.sorted_unstable_by_key(|&(row, _)| row) {
+            impact.distances[row.index()] = reached.distance;
+            impact.kinds.push(reached.kind);
+            impact.vias.push(self.latest(reached.via));
+        }
+        impact
+    }
+}
+
+fn latest(node: Ix) -> Version {
+    Version {
+        node,
+        former: false,
+    }
+}
+
+fn former(comparison: &Comparison, node: Ix) -> Version {
+    let was_modified = matches!(comparison.changes.previous.get(&node), Some(Some(_)))
+        && comparison.after(node).is_some();
+    Version {
+        node,
+        former: was_modified,
+    }
+}

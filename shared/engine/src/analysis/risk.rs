@@ -1,0 +1,151 @@
+//! How closely a change should be read. Each reason calls for a level, and the highest stands.
+
+use codewake_contracts::analysis::{ChangeKind, Risk, RiskLevel, WideningCause};
+use itertools::Itertools;
+
+use super::evidence::Evidence;
+use super::wording::{counted, listed};
+use crate::graph::Traits;
+
+/// This many direct dependents outside tests make a change's reach wide.
+const WIDE_REACH: u32 = 20;
+
+type Reason = (RiskLevel, String);
+
+pub(super) fn assess(evidence: &Evidence) -> Risk {
+    let rules = [
+        breaks,
+        unknown,
+        wide_and_untested,
+        reach,
+        untested,
+        dependencies,
+        stale_docs,
+    ];
+    let mut reasons: Vec<Reason> = rules.iter().filter_map(|rule| rule(evidence)).collect();
+    if reasons.is_empty() {
+        reasons.push((RiskLevel::Low, harmless(evidence).to_owned()));
+    }
+
+    reasons.sort_by_key(|&(level, _)| std::cmp::Reverse(level));
+    Risk {
+        level: reasons[0].0,
+        reasons: reasons.into_iter().map(|(_, reason)| reason).collect(),
+    }
+}
+
+fn breaks(evidence: &Evidence) -> Option<Reason> {
+    let names = evidence
+        .breaks
+        .iter()
+        .map(|found| evidence.symbols.name(found.symbol))
+        .unique()
+        .collect_vec();
+    (!names.is_empty()).then(|| {
+        (
+            RiskLevel::High,
+            format!("Breaks the API of {}.", listed(&names, "symbol")),
+        )
+    })
+}
+
+fn unknown(evidence: &Evidence) -> Option<Reason> {
+    let files = &evidence.files.unreadable;
+    if !files.is_empty() {
+        return Some((
+            RiskLevel::High,
+            format!("Could not parse {}.", listed(files, "file")),
+        ));
+    }
+    evidence
+        .shallow_boundary
+        .then(|| (RiskLevel::Medium, "What it changed is unknown.".to_owned()))
+}
+
+fn wide_and_untested(evidence: &Evidence) -> Option<Reason> {
+    let both = evidence.impact.direct >= WIDE_REACH && !evidence.tests.untested.is_empty();
+    both.then(|| {
+        (
+            RiskLevel::High,
+            "Reaches far, and is partly untested.".to_owned(),
+        )
+    })
+}
+
+fn reach(evidence: &Evidence) -> Option<Reason> {
+    let impact = &evidence.impact;
+    let level = if impact.direct >= WIDE_REACH {
+        RiskLevel::Medium
+    } else {
+        RiskLevel::Low
+    };
+    (impact.total > 0).then(|| {
+        let direct = counted(impact.direct as usize, "direct dependent");
+        (
+            level,
+            format!(
+                "Has {direct} outside tests, and {} in all.",
+                counted(impact.total as usize, "dependent")
+            ),
+        )
+    })
+}
+
+fn untested(evidence: &Evidence) -> Option<Reason> {
+    let names = evidence
+        .tests
+        .untested
+        .iter()
+        .map(|&row| evidence.symbols.name(row))
+        .collect_vec();
+    (!names.is_empty()).then(|| {
+        (
+            RiskLevel::Medium,
+            format!("No test reaches {}.", listed(&names, "changed symbol")),
+        )
+    })
+}
+
+fn dependencies(evidence: &Evidence) -> Option<Reason> {
+    let widening = evidence
+        .tests
+        .widened
+        .iter()
+        .find(|widening| widening.cause == WideningCause::Dependency)?;
+    Some((
+        RiskLevel::Medium,
+        format!(
+            "Changes dependencies in {}, whose effect the graph cannot follow.",
+            widening.file
+        ),
+    ))
+}
+
+fn stale_docs(evidence: &Evidence) -> Option<Reason> {
+    let count = evidence.stale_docs.len();
+    (count > 0).then(|| {
+        (
+            RiskLevel::Low,
+            format!("Leaves {} in the docs.", counted(count, "stale reference")),
+        )
+    })
+}
+
+fn harmless(evidence: &Evidence) -> &'static str {
+    let mut code = evidence
+        .findings()
+        .filter(|change| change.kind != ChangeKind::Comment)
+        .peekable();
+    if code.peek().is_none() {
+        "Changes the code of no declaration."
+    } else if code.all(|change| {
+        evidence
+            .symbols
+            .traits(change.symbol)
+            .contains(Traits::TEST)
+    }) {
+        "Changes only tests."
+    } else {
+        "Breaks no API, and no other code depends on what it changes."
+    }
+}

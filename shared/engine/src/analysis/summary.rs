@@ -1,0 +1,143 @@
+//! One sentence on what a change did.
+
+use codewake_contracts::analysis::ChangeKind;
+use codewake_contracts::graph::NodeKind;
+use itertools::Itertools;
+
+use super::evidence::{Change, Evidence};
+use super::table::SymbolTable;
+use super::wording::{MAX_NAMED, counted, joined, listed};
+use crate::graph::Traits;
+
+/// Each verb with the changes that it tells of, weightiest first.
+const VERBS: [(&str, &[ChangeKind]); 5] = [
+    ("removes", &[ChangeKind::Removed]),
+    ("renames", &[ChangeKind::Renamed]),
+    ("moves", &[ChangeKind::Moved]),
+    ("adds", &[ChangeKind::Added]),
+    ("changes", &[ChangeKind::Signature, ChangeKind::Body]),
+];
+
+pub(super) fn summarise(evidence: &Evidence) -> String {
+    if evidence.shallow_boundary {
+        return "Starts the history of a shallow clone, so what it changed is unknown.".to_owned();
+    }
+
+    let mut clauses = code_clauses(evidence);
+    if clauses.is_empty() {
+        clauses = other_clauses(evidence);
+    }
+    if !evidence.files.unreadable.is_empty() {
+        clauses.push(format!(
+            "leaves {} unparsable",
+            listed(&evidence.files.unreadable, "file")
+        ));
+    }
+    if !evidence.breaks.is_empty() {
+        clauses.push(format!(
+            "makes {}",
+            counted(evidence.breaks.len(), "breaking change")
+        ));
+    }
+    if clauses.is_empty() {
+        return "Changes nothing.".to_owned();
+    }
+
+    let mut sentence = clauses.join("; ") + ".";
+    sentence[..1].make_ascii_uppercase();
+    sentence
+}
+
+fn code_clauses(evidence: &Evidence) -> Vec<String> {
+    let symbols = &evidence.symbols;
+    let code = evidence
+        .findings()
+        .filter(|change| change.kind != ChangeKind::Comment);
+    let (in_tests, changes): (Vec<&Change>, Vec<&Change>) =
+        code.partition(|change| symbols.traits(change.symbol).contains(Traits::TEST));
+
+    // Tests are named only when nothing else changed.
+    let (told, untold) = if changes.is_empty() {
+        (in_tests, 0)
+    } else {
+        (changes, in_tests.len())
+    };
+    let mut clauses = Vec::new();
+    for (verb, kinds) in VERBS {
+        let changes = told
+            .iter()
+            .copied()
+            .filter(|change| kinds.contains(&change.kind))
+            .collect_vec();
+        if !changes.is_empty() {
+            clauses.push(format!("{verb} {}", subjects(symbols, &changes)));
+        }
+    }
+    if untold > 0 {
+        clauses.push(format!("touches {} in tests", counted(untold, "symbol")));
+    }
+    clauses
+}
+
+/// What a change did when it left the code of every declaration alone.
+fn other_clauses(evidence: &Evidence) -> Vec<String> {
+    let files = &evidence.files;
+    let commented = evidence.findings().collect_vec();
+    let count = |count: u32, noun| (count > 0).then(|| counted(count as usize, noun));
+
+    let source = if !commented.is_empty() {
+        Some(format!(
+            "changes the comments of {}",
+            subjects(&evidence.symbols, &commented)
+        ))
+    } else if !files.recovered.is_empty() {
+        Some(format!(
+            "mends the syntax of {}",
+            listed(&files.recovered, "file")
+        ))
+    } else {
+        let comments = count(files.commented, "source file")
+            .map(|files| format!("changes comments in {files}"));
+        comments.or(count(files.source, "source file").map(|files| format!("reformats {files}")))
+    };
+    let rearranged = count(files.rearranged, "source file")
+        .map(|files| format!("changes the imports, constraints or place of {files}"));
+
+    let dependencies = (files.dependencies > 0).then(|| "dependencies".to_owned());
+    let rest = [
+        dependencies,
+        count(files.documents.len() as u32, "document"),
+        count(files.other, "non-code file"),
+    ];
+    let rest = rest.into_iter().flatten().collect_vec();
+    let rest = (!rest.is_empty()).then(|| format!("updates {}", joined(&rest)));
+
+    [source, rearranged, rest].into_iter().flatten().collect()
+}
+
+fn subjects(symbols: &SymbolTable, changes: &[&Change]) -> String {
+    let name = |change: &&Change| {
+        let name = symbols.name(change.symbol);
+        let package = if symbols.kind(change.symbol) == NodeKind::Package {
+            "package "
+        } else {
+            ""
+        };
+        match change.from.filter(|_| change.kind == ChangeKind::Renamed) {
+            Some(from) => format!("{package}{} to {name}", symbols.name(from)),
+            None => format!("{package}{name}"),
+        }
+    };
+
+    let names = changes
+        .iter()
+        .map(name)
+        .unique()
+        .take(MAX_NAMED + 1)
+        .collect_vec();
+    if names.len() > MAX_NAMED {
+        counted(changes.len(), "symbol")
+    } else {
+        joined(&names)
+    }
+}

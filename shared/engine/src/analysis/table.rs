@@ -1,0 +1,189 @@
+//! The symbols that one analysis names, each stored once and by column, which compresses to
+//! about a dozen bytes a row.
+
+use std::iter;
+
+use codewake_contracts::graph::NodeKind;
+use itertools::{Itertools, izip};
+use serde::{Deserialize, Serialize};
+use smol_str::{SmolStr, format_smolstr};
+
+use crate::graph::{Symbol, Traits};
+
+/// A place in a [`SymbolTable`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(super) struct Row(u32);
+
+impl Row {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Keeps no hashes and no doc lines. Rows are best pushed in order of file and line.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct SymbolTable {
+    runs: Vec<Run>,
+    names: Vec<SmolStr>,
+    signatures: Vec<SmolStr>,
+    labels: Vec<(NodeKind, Traits)>,
+    /// From the end of the row before, if that is in the same run.
+    gaps: Vec<i32>,
+    heights: Vec<u32>,
+}
+
+/// Consecutive rows of one file, whose ids differ only by their names.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Run {
+    path: SmolStr,
+    package: SmolStr,
+    id_start: SmolStr,
+    /// What follows the name. It is absent from an id that does not hold the name.
+    id_end: Option<SmolStr>,
+    rows: u32,
+}
+
+impl SymbolTable {
+    /// The table of `symbols`, each with whether to keep its signature.
+    pub fn new<'a>(symbols: impl Iterator<Item = (&'a Symbol, bool)>) -> Self {
+        let mut table = Self::default();
+        let mut line = 0;
+
+        for (symbol, with_signature) in symbols {
+            if !table.runs.last().is_some_and(|run| run.fits(symbol)) {
+                table.runs.push(Run::starting_with(symbol));
+                line = 0;
+            }
+            table
+                .runs
+                .last_mut()
+                .expect("a run was just made sure of")
+                .rows += 1;
+
+            table.names.push(symbol.name.clone());
+            table.signatures.push(if with_signature {
+                symbol.signature.clone()
+            } else {
+                SmolStr::default()
+            });
+            table.labels.push((symbol.kind, symbol.traits));
+            table
+                .gaps
+                .push(symbol.start_line.wrapping_sub(line).cast_signed());
+            table
+                .heights
+                .push(symbol.end_line.wrapping_sub(symbol.start_line));
+            line = symbol.end_line;
+        }
+        table
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = Row> + use<> {
+        (0..self.names.len() as u32).map(Row)
+    }
+
+    pub fn name(&self, row: Row) -> &str {
+        &self.names[row.index()]
+    }
+
+    pub fn kind(&self, row: Row) -> NodeKind {
+        self.labels[row.index()].0
+    }
+
+    pub fn traits(&self, row: Row) -> Traits {
+        self.labels[row.index()].1
+    }
+
+    /// Every symbol, by row.
+    pub fn symbols(&self) -> Vec<Symbol> {
+        let places = self
+            .runs
+            .iter()
+            .flat_map(|run| iter::repeat_n(run, run.rows as usize).enumerate());
+        let columns = izip!(
+            places,
+            &self.names,
+            &self.signatures,
+            &self.labels,
+            &self.gaps,
+            &self.heights
+        );
+
+        let mut end_line: u32 = 0;
+        columns
+            .map(
+                |((place, run), name, signature, &(kind, traits), &gap, &height)| {
+                    let start_line = if place == 0 { 0 } else { end_line }.wrapping_add_signed(gap);
+                    end_line = start_line.wrapping_add(height);
+                    Symbol {
+                        path: run.path.clone(),
+                        package: run.package.clone(),
+                        signature: signature.clone(),
+                        doc_line: start_line,
+                        start_line,
+                        end_line,
+                        traits,
+                        ..Symbol::new(run.id_of(name), kind, name.clone())
+                    }
+                },
+            )
+            .collect_vec()
+    }
+}
+
+impl Run {
+    fn starting_with(symbol: &Symbol) -> Self {
+        let around_name = symbol.id.rsplit_once(symbol.name.as_str());
+        Self {
+            path: symbol.path.clone(),
+            package: symbol.package.clone(),
+            id_start: around_name.map_or_else(|| symbol.id.clone(), |(start, _)| start.into()),
+            id_end: around_name.map(|(_, end)| end.into()),
+            rows: 0,
+        }
+    }
+
+    fn fits(&self, symbol: &Symbol) -> bool {
+        let id_end = symbol.id.strip_prefix(self.id_start.as_str());
+        let id_end = id_end.and_then(|rest| rest.strip_prefix(symbol.name.as_str()));
+        id_end.is_some()
+            && id_end == self.id_end.as_deref()
+            && self.path == symbol.path
+            && self.package == symbol.package
+    }
+
+    fn id_of(&self, name: &str) -> SmolStr {
+        match &self.id_end {
+            Some(end) => format_smolstr!("{}{name}{end}", self.id_start),
+            None => self.id_start.clone(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gives_back_what_it_was_given() {
+        let symbol = |id: &str, name: &str, path: &str, start_line, end_line| Symbol {
+            path: path.into(),
+            doc_line: start_line,
+            start_line,
+            end_line,
+            ..Symbol::new(id, NodeKind::Function, name)
+        };
+        let symbols = [
+            symbol("go:a.T", "T", "a/a.go", 3, 9),
+            symbol("go:a.T.F", "T.F", "a/a.go", 4, 4),
+            symbol("go:a.init@a.go#1", "init", "a/a.go", 11, 12),
+            symbol("go:a.G", "G", "a/b.go", 1, 2),
+            symbol("doc:README.md#use-it", "Use it", "README.md", 5, 8),
+            symbol("doc:README.md#", "", "README.md", 9, 9),
+        ];
+
+        let table = SymbolTable::new(symbols.iter().map(|symbol| (symbol, true)));
+        assert_eq!(table.symbols(), symbols);
+        assert_eq!(table.runs.len(), 5);
+    }
+}

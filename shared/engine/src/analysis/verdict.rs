@@ -1,0 +1,162 @@
+//! The judgement on a change, and the whole analysis as users see it.
+
+use codewake_contracts::CommitSha;
+use codewake_contracts::analysis::{
+    Analysis, Break, BreakUser, Impacted, Risk, Semver, Step, SymbolChange,
+};
+use itertools::{Itertools, izip};
+use serde::{Deserialize, Serialize};
+
+use super::evidence::Evidence;
+use super::go::TestRun;
+use super::stale::StaleMention;
+use super::table::Row;
+use super::wording::{counted, listed};
+use super::{risk, summary};
+use crate::graph::Symbol;
+
+/// What a list of commits shows of each. The long lists stay in the [`Evidence`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Verdict {
+    pub summary: String,
+    pub semver: Semver,
+    pub risk: Risk,
+    pub changes: u32,
+    pub breaking: u32,
+    pub stale_docs: u32,
+    pub complete: bool,
+}
+
+pub fn analyze(evidence: &Evidence) -> Verdict {
+    let semver = match (evidence.breaks.is_empty(), evidence.api_grew) {
+        (false, _) => Semver::Major,
+        (true, true) => Semver::Minor,
+        (true, false) => Semver::Patch,
+    };
+    Verdict {
+        summary: summary::summarise(evidence),
+        semver,
+        risk: risk::assess(evidence),
+        changes: evidence.findings().count() as u32,
+        breaking: evidence.breaks.len() as u32,
+        stale_docs: evidence.stale_docs.len() as u32,
+        complete: gaps(evidence).is_empty(),
+    }
+}
+
+impl Verdict {
+    /// The analysis of the change from `parent_sha` to `commit_sha`, which `evidence` is of.
+    pub fn render(
+        &self,
+        evidence: &Evidence,
+        commit_sha: Option<CommitSha>,
+        parent_sha: Option<CommitSha>,
+    ) -> Analysis {
+        let symbols = evidence.symbols.symbols();
+        let node = |row: Row| symbols[row.index()].to_node();
+
+        let changes = evidence.findings().map(|change| SymbolChange {
+            symbol: node(change.symbol),
+            change: change.kind,
+            from: change.from.map(node),
+        });
+        let breaking = evidence.breaks.iter().map(|found| Break {
+            symbol: node(found.symbol),
+            rule: found.rule,
+            reason: found.reason.clone(),
+            old: found.old.clone(),
+            new: found.new.clone(),
+            import_path: found.import_path.to_string(),
+            users: found
+                .users
+                .iter()
+                .map(|&(user, updated)| BreakUser {
+                    symbol: node(user),
+                    updated,
+                })
+                .collect(),
+        });
+
+        let selected = symbols.iter().zip(&evidence.tests.selected);
+        let tests = selected
+            .filter_map(|(test, &selected)| selected.then_some(test))
+            .collect_vec();
+        let named_tests = tests
+            .iter()
+            .map(|test| (test.directory(), test.name.as_str()));
+
+        Analysis {
+            commit_sha,
+            parent_sha,
+            summary: self.summary.clone(),
+            changes: changes.collect(),
+            breaking: breaking.collect(),
+            semver: self.semver,
+            impacted: impacted(evidence, &symbols),
+            impacted_total: evidence.impact.total,
+            tests: tests.iter().map(|test| test.to_node()).collect(),
+            test_packages: TestRun::directories(&evidence.tests.runs),
+            test_commands: TestRun::commands(&evidence.tests.runs, named_tests),
+            widened: evidence.tests.widened.clone(),
+            untested: evidence.tests.untested.iter().copied().map(node).collect(),
+            stale_docs: evidence
+                .stale_docs
+                .iter()
+                .map(StaleMention::to_wire)
+                .collect(),
+            risk: self.risk.clone(),
+            complete: self.complete,
+            incomplete_reasons: gaps(evidence),
+        }
+    }
+}
+
+fn impacted(evidence: &Evidence, symbols: &[Symbol]) -> Vec<Impacted> {
+    let impact = &evidence.impact;
+    let listed = symbols
+        .iter()
+        .zip(&impact.distances)
+        .filter(|&(_, &distance)| distance > 0);
+
+    izip!(listed, &impact.kinds, &impact.vias)
+        .sorted_by_key(|&((symbol, distance), ..)| (distance, &symbol.id))
+        .map(|((symbol, &distance), &kind, via)| Impacted {
+            symbol: symbol.to_node(),
+            distance,
+            via: Step {
+                kind,
+                to: symbols[via.index()].id.to_string(),
+            },
+        })
+        .collect()
+}
+
+/// Why the analysis is not the whole truth.
+fn gaps(evidence: &Evidence) -> Vec<String> {
+    let (files, impact) = (&evidence.files, &evidence.impact);
+    let mut gaps = Vec::new();
+
+    if evidence.shallow_boundary {
+        gaps.push("The parent commit is missing from this shallow clone; `git fetch --unshallow` brings it.".to_owned());
+    }
+    if !files.unreadable.is_empty() {
+        let files = listed(&files.unreadable, "file");
+        gaps.push(format!(
+            "Could not parse {files}, so nothing in the same package is reported as removed."
+        ));
+    }
+    if !files.recovered.is_empty() {
+        let files = listed(&files.recovered, "file");
+        gaps.push(format!("Could not parse {files} before this change, so nothing in the same package is reported as added."));
+    }
+    if impact.kinds.len() < impact.total as usize {
+        let (nearest, all) = (
+            impact.kinds.len(),
+            counted(impact.total as usize, "dependent"),
+        );
+        gaps.push(format!(
+            "Only the nearest {nearest} of {all} are stored; `codewake diff` lists them all."
+        ));
+    }
+    gaps
+}

@@ -1,0 +1,53 @@
+//! Counts, lists and other phrases that several parts of an analysis share.
+
+use std::fmt::Display;
+
+use itertools::Itertools;
+
+use crate::graph::Symbol;
+
+/// The most names that a sentence spells out.
+pub(super) const MAX_NAMED: usize = 3;
+
+/// `1 file`, `2 files`.
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `a`, `a and b`, `a, b and c`.
+pub(super) fn joined(items: &[impl Display]) -> String {
+    match items {
+        [] => String::new(),
+        [only] => only.to_string(),
+        [others @ .., last] => format!("{} and {last}", others.iter().join(", ")),
+    }
+}
+
+/// The names if they are few, else the first ones and a count of the rest.
+pub(super) fn listed(names: &[impl Display], noun: &str) -> String {
+    if names.len() <= MAX_NAMED {
+        return joined(names);
+    }
+    let (first, rest) = names.split_at(MAX_NAMED - 1);
+    format!(
+        "{} and {}",
+        first.iter().join(", "),
+        counted(rest.len(), &format!("more {noun}"))
+    )
+}
+
+/// Where a renamed or moved symbol went.
+pub(super) fn succession(old: &Symbol, new: &Symbol) -> String {
+    if old.name != new.name && old.directory() == new.directory() {
+        return format!("{} was renamed to {}.", old.name, new.name);
+    }
+    format!(
+        "{} moved to {}.",
+        old.name,
+        if new.path.is_empty() {
+            "the root"
+        } else {
+            &new.path
+        }
+    )
+}
