@@ -58,6 +58,7 @@ named! {
         RepoSnapshotReady = "repo.snapshot.ready",
         FilesChanged = "files.changed",
         CommitsChanged = "commits.changed",
+        CommitsBackfill = "commits.backfill",
         ChunksReady = "chunks.ready",
         ParserDiagnosticsReady = "parser.diagnostics.ready",
         DocsParsedReady = "docs.parsed.ready",
@@ -105,7 +106,7 @@ impl StageName {
             Self::Sync => &[Stream::SyncRequested],
             Self::ParseFile | Self::DocsIngest => &[Stream::FilesChanged],
             Self::FanIn => &[Stream::RepoSnapshotReady, Stream::SnapshotProgress],
-            Self::Delta => &[Stream::CommitsChanged],
+            Self::Delta => &[Stream::CommitsChanged, Stream::CommitsBackfill],
             Self::Analyze => &[Stream::GraphArtifactReady, Stream::GraphDeltaReady],
         }
     }

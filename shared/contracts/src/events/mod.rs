@@ -72,6 +72,8 @@ macro_rules! events {
             fn parse(stream: Stream, payload: &str) -> serde_json::Result<Self> {
                 match stream {
                     Stream::SyncRequested => serde_json::from_str(payload).map(Self::SyncRequested),
+                    // Nothing is published there: the delivery loop moves a long history's commits to it.
+                    Stream::CommitsBackfill => serde_json::from_str(payload).map(Self::CommitsChanged),
                     $(Stream::$stream => serde_json::from_str(payload).map(Self::$type),)*
                 }
             }

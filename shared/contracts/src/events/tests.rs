@@ -80,12 +80,9 @@ fn foreign_file(changes: Value) -> String {
 #[test]
 fn every_stream_has_an_event_that_round_trips_with_its_trace() {
     let events = one_of_each(&subject());
-    assert!(
-        events
-            .iter()
-            .map(Event::stream)
-            .eq(Stream::ALL.iter().copied())
-    );
+    let mut published = Stream::ALL.to_vec();
+    published.retain(|&stream| stream != Stream::CommitsBackfill);
+    assert!(events.iter().map(Event::stream).eq(published));
 
     for event in events {
         let decoded = Event::decode(event.stream(), &event.encode().unwrap()).unwrap();

@@ -323,6 +323,20 @@ fn a_backfill_takes_turns_with_another_repositorys_commit() {
 }
 
 #[test]
+fn a_backfill_larger_than_the_window_does_not_hide_the_commit_behind_it() {
+    let mut rig = Rig::new().serial(100);
+    rig.settings.window_bytes = 100_000;
+    rig.publish_commits("old", 6000);
+    rig.publish_commits("new", 1);
+
+    let totals = rig.run(|_, _, events| done(events));
+
+    assert_eq!(totals[&StageName::Delta].done, 6001);
+    let turn = rig.calls().iter().position(|call| call == "delta new 1");
+    assert!(turn.unwrap() <= 3, "{turn:?}");
+}
+
+#[test]
 fn a_batch_keeps_within_its_bytes() {
     let mut rig = Rig::new().serial(1000);
     let size = Entry::of(&CommitsChanged::new(&subject("shop", 0), None).into())

@@ -16,6 +16,9 @@ use crate::{Error, InvokeError, Message, Reply, Result, Routing};
 /// The first wait on a quiet bus. It doubles up to the setting.
 const MIN_POLL: Duration = Duration::from_millis(5);
 
+/// More commits than this, waiting for one repository, are a backfill.
+const RECENT_COMMITS: usize = 64;
+
 /// Stages recurse over syntax and types, so they get the stack of a main thread.
 const STACK_BYTES: usize = 8 << 20;
 
@@ -169,7 +172,15 @@ impl<'a> Dispatcher<'a> {
                 },
             );
         }
-        received
+        received?;
+
+        if subscription.stream == Stream::CommitsChanged && self.pending.is_full(subscription) {
+            // Long histories fill the window, and another repository's new commit may be behind them.
+            let backfills = self.lanes.take_excess(subscription, RECENT_COMMITS);
+            self.pending
+                .forward(subscription, &backfills, Stream::CommitsBackfill)?;
+        }
+        Ok(())
     }
 
     fn start_batches<'scope>(

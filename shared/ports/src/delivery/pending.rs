@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use codewake_contracts::Subscription;
+use codewake_contracts::{Stream, Subscription};
 
 use super::Settings;
-use crate::{Bus, Message, Result};
+use crate::{Bus, Entry, Message, Result};
 
 /// The most messages to ask the bus for in one call.
 const PAGE: usize = 2048;
@@ -79,6 +79,11 @@ impl<'a> Pending<'a> {
         Ok(())
     }
 
+    pub fn is_full(&self, subscription: Subscription) -> bool {
+        let window = self.windows.get(&subscription);
+        window.is_some_and(|window| window.bytes >= self.settings.window_bytes)
+    }
+
     pub fn renew_all(&self) -> Result<()> {
         let mut held = self
             .windows
@@ -112,6 +117,18 @@ impl<'a> Pending<'a> {
     pub fn release(&mut self, subscription: Subscription, messages: &[Message]) -> Result<()> {
         self.let_go(subscription, messages);
         self.bus.release(subscription, messages)
+    }
+
+    /// Appends the messages to another stream, then acks them in their own.
+    pub fn forward(&mut self, from: Subscription, messages: &[Message], to: Stream) -> Result<()> {
+        self.let_go(from, messages);
+
+        let entry = |message: &Message| Entry {
+            stream: to,
+            payload: message.payload.clone(),
+        };
+        self.bus.append(messages.iter().map(entry).collect())?;
+        self.bus.ack(from, messages)
     }
 
     pub fn bury(
