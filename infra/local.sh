@@ -11,7 +11,7 @@ Usage: infra/local.sh COMMAND
   env                Print the variables that point codewake here: eval "$(infra/local.sh env)"
   variables          Print them as NAME=VALUE, unquoted
   run COMMAND...     Run a command against three new, empty stores, then remove them
-  build              Build codewake, the functions and the bridge
+  build [FLAG...]    Build codewake, the functions and the bridge; flags go to cargo
   start SERVICE...   Start services from binaries that are already built
   stop SERVICE...    Stop services with SIGTERM, and wait for them
   kill [SERVICE...]  Stop services with SIGKILL; all of them by default
@@ -273,7 +273,7 @@ build() {
         packages+=(-p "codewake-$name")
         features+=,codewake-$name/lambda
     done
-    cargo build --manifest-path "$root/Cargo.toml" "${packages[@]}" --features "$features"
+    cargo build --manifest-path "$root/Cargo.toml" "${packages[@]}" --features "$features" "$@"
 }
 
 command=${1:-}
@@ -287,7 +287,7 @@ case $command in
         trap 'end_all_with KILL; rm -rf "$state"' EXIT
         ;;
     build)
-        build
+        build "$@"
         exit
         ;;
     -h | --help) usage && exit ;;

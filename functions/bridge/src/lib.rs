@@ -1,1 +1,0 @@
-//! Polls Redis Streams and invokes the functions.

@@ -1,0 +1,48 @@
+//! Turns stream entries into invocations, because Lambda has no event source for Redis.
+//!
+//! It runs as a plain process, or as a function that a timer invokes. Any number of copies can run.
+
+mod invoker;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use codewake_cloud::consumer::Consumer;
+use codewake_cloud::{RedisBus, Settings, lambda};
+use codewake_ports::delivery::{self, Delivery};
+use serde::Deserialize;
+
+use crate::invoker::LambdaInvoker;
+
+/// The function's input. A timer's event has none of these fields.
+#[derive(Deserialize)]
+#[serde(default)]
+struct Shift {
+    /// For how long to start batches. By default, until the timer's next tick starts another copy.
+    seconds: u64,
+}
+
+impl Default for Shift {
+    fn default() -> Self {
+        Self { seconds: 60 }
+    }
+}
+
+fn main() -> Result<(), lambda::Error> {
+    lambda::prepare()?;
+    let bus = Arc::new(RedisBus::new(&Settings::required()?)?);
+    let invoker = Arc::new(LambdaInvoker::from_env()?);
+    let settings = delivery::Settings::from_env()?;
+    let consumer = move || {
+        let delivery = Delivery::new(bus.clone(), invoker.clone(), settings.clone());
+        Consumer::new(delivery, bus.clone())
+    };
+
+    if lambda::is_function() {
+        return lambda::serve(move |shift: Shift, _| {
+            consumer().run_for(Duration::from_secs(shift.seconds))
+        });
+    }
+    consumer().run_until_signal(|| ())?;
+    Ok(())
+}

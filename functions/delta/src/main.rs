@@ -1,0 +1,7 @@
+//! The delta stage as a Lambda function.
+
+use codewake_cloud::lambda;
+
+fn main() -> Result<(), lambda::Error> {
+    lambda::serve_stage(codewake_delta::Delta::default())
+}
