@@ -1,1 +1,11 @@
-//! The sync stage.
+//! The sync stage: fetches a source, freezes the work that is new in it, and announces that work.
+
+mod access;
+mod announce;
+mod fetch;
+mod registration;
+mod stage;
+mod survey;
+
+pub use registration::{HistoryField, Registered, Registration};
+pub use stage::SyncStage;

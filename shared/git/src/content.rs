@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 pub const MAX_FILE_BYTES: usize = 16 << 20;
 
 /// The deepest directory that is entered.
-pub const MAX_DEPTH: usize = 128;
+pub const MAX_DEPTH: usize = 64;
 
 /// As much as git itself looks at to tell text from binary.
 const SNIFFED_BYTES: usize = 8000;

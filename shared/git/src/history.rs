@@ -97,8 +97,8 @@ impl Repository {
         let ids: Vec<Oid> = {
             let git = self.git();
             let mut walk = git.revwalk()?;
-            walk.push(head)?;
-            walk.hide(base)?;
+            walk.push(head).map_err(|error| lacking(head, error))?;
+            walk.hide(base).map_err(|error| lacking(base, error))?;
             walk.collect::<Result<_, _>>()?
         };
 

@@ -3,6 +3,7 @@
 mod blobs;
 mod classify;
 mod content;
+mod cursor;
 mod error;
 mod history;
 mod hosts;
@@ -17,6 +18,7 @@ mod tree;
 pub use blobs::{Blobs, write_packs};
 pub use classify::{classify, is_markdown};
 pub use content::{Content, MAX_DEPTH, MAX_FILE_BYTES, Skipped};
+pub use cursor::Cursor;
 pub use error::{GitError, Result};
 pub use git2::Oid;
 pub use history::Commit;

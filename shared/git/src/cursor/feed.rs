@@ -1,6 +1,6 @@
 //! Turns the differences between trees into facts, reading and extracting as little as it can.
 
-use codewake_engine::Change;
+use codewake_engine::{Change, Engine};
 use codewake_extract::{Facts, Reader};
 use git2::Oid;
 use rayon::prelude::*;
@@ -24,6 +24,8 @@ pub(super) struct Feed {
     pub markdown_only: bool,
     /// The version of each path that was read last, whose declarations the next one may reuse.
     latest: FxHashMap<String, Extracted>,
+    /// The same for the paths that it has not read yet, from the engine that it started with.
+    inherited: FxHashMap<String, Facts>,
     recent: Recent,
 }
 
@@ -35,11 +37,18 @@ struct Extracted {
 }
 
 impl Feed {
-    pub fn new(repository: Repository) -> Self {
+    pub fn new(repository: Repository, engine: &Engine) -> Self {
+        let sources = engine
+            .files()
+            .iter()
+            .filter(|(_, facts)| !matches!(facts, Facts::Opaque));
         Self {
             repository,
             markdown_only: false,
             latest: FxHashMap::default(),
+            inherited: sources
+                .map(|(path, facts)| (path.to_string(), facts.clone()))
+                .collect(),
             recent: Recent::default(),
         }
     }
@@ -124,7 +133,10 @@ impl Feed {
     }
 
     fn previous(&self, path: &str) -> Option<&Facts> {
-        self.latest.get(path).map(|latest| &latest.facts)
+        self.latest
+            .get(path)
+            .map(|latest| &latest.facts)
+            .or_else(|| self.inherited.get(path))
     }
 
     /// `None` for a file whose content does not matter.
@@ -150,6 +162,8 @@ impl Feed {
     }
 
     fn remember(&mut self, path: &str, extracted: Option<Extracted>) {
+        self.inherited.remove(path);
+
         // A blob that a partial clone lacks now may be there next time.
         let displaced = match extracted.filter(|it| !matches!(it.facts, Facts::Unreadable)) {
             Some(extracted) => self.latest.insert(path.to_owned(), extracted),

@@ -38,7 +38,7 @@ impl Cursor {
 
     /// Takes an engine that stands at `tree`.
     pub fn resume(repository: Repository, engine: Engine, tree: impl Into<Option<Oid>>) -> Self {
-        let feed = Feed::new(repository);
+        let feed = Feed::new(repository, &engine);
         Self {
             engine,
             tree: tree.into(),
@@ -51,11 +51,6 @@ impl Cursor {
     pub fn markdown_only(mut self) -> Self {
         self.feed.markdown_only = true;
         self
-    }
-
-    /// Goes on with a newer handle on the same repository.
-    pub fn reopen(&mut self, repository: Repository) {
-        self.feed.repository = repository;
     }
 
     pub fn repository(&self) -> &Repository {

@@ -4,11 +4,12 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use git2::{DiffDelta, DiffOptions, ObjectType, Oid};
+use git2::{DiffDelta, DiffOptions, IndexEntryExtendedFlag, ObjectType, Oid};
+use rustc_hash::FxHashSet;
 
 use crate::content::screen;
 use crate::tree::push_name;
-use crate::{GitError, MAX_FILE_BYTES, Mode, Repository, Result};
+use crate::{GitError, MAX_DEPTH, MAX_FILE_BYTES, Mode, Repository, Result};
 
 /// A path at which the disk differs from `HEAD`.
 pub(super) struct Edit {
@@ -44,10 +45,21 @@ pub(super) fn uncommitted(repository: &Repository) -> Result<(Option<Oid>, Vec<E
         .update_index(false);
     let diff = git.diff_tree_to_workdir_with_index(head.as_ref(), Some(&mut options))?;
 
-    let mut edits: Vec<Edit> = diff
-        .deltas()
-        .filter_map(|delta| edit(root, &delta))
-        .collect();
+    // libgit2 takes what a sparse checkout leaves off the disk for deleted.
+    let index = git.index()?;
+    let skip_worktree = IndexEntryExtendedFlag::SKIP_WORKTREE.bits();
+    let left_off = index
+        .iter()
+        .filter(|entry| entry.flags_extended & skip_worktree != 0);
+    let left_off: FxHashSet<Vec<u8>> = left_off.map(|entry| entry.path).collect();
+
+    let deltas = diff.deltas().filter(|delta| {
+        delta
+            .new_file()
+            .path_bytes()
+            .is_some_and(|path| !left_off.contains(path))
+    });
+    let mut edits: Vec<Edit> = deltas.filter_map(|delta| edit(root, &delta)).collect();
     edits.sort_by(|left, right| left.path.cmp(&right.path));
     edits.dedup_by(|left, right| left.path == right.path);
     Ok((head.map(|tree| tree.id()), edits))
@@ -58,7 +70,7 @@ fn edit(root: &Path, delta: &DiffDelta) -> Option<Edit> {
     let file = root.join(delta.new_file().path()?);
     let names = delta.new_file().path_bytes()?;
     // Only an untracked repository inside this one is listed as a directory.
-    if names.ends_with(b"/") {
+    if names.ends_with(b"/") || memchr::memchr_iter(b'/', names).count() > MAX_DEPTH {
         return None;
     }
 

@@ -51,6 +51,10 @@ impl<'a> BareDir<'a> {
 
         let _lock = self.lock()?;
         if !self.root.join("HEAD").exists() {
+            self.write(
+                "config",
+                "[core]\nrepositoryformatversion = 0\nbare = true\n",
+            )?;
             self.write("HEAD", "ref: refs/heads/main\n")?;
         }
         Ok(())

@@ -1,1 +1,173 @@
-//! x
+//! However a cursor gets to a tree, its engine has that tree's facts.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use codewake_engine::{Engine, Transition};
+use codewake_extract::Facts;
+use codewake_git::{Cursor, GitError, Oid, Repository};
+use codewake_tests::{RandomHistory, TestRepo};
+
+use crate::git;
+
+fn cold(repository: &Repository, tree: Oid) -> Engine {
+    let mut cursor = Cursor::new(repository.clone());
+    cursor.advance(tree).unwrap();
+    cursor.into_engine()
+}
+
+fn paths(transition: &Transition) -> Vec<&str> {
+    transition
+        .files
+        .iter()
+        .map(|file| file.path.as_str())
+        .collect()
+}
+
+fn contents(directory: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let entries = directory
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let files = entries.flat_map(|path| match std::fs::read(&path) {
+        Ok(bytes) => BTreeMap::from([(path, bytes)]),
+        Err(_) => contents(&path),
+    });
+    files.collect()
+}
+
+#[test]
+fn a_replay_shows_each_commit_against_its_first_parent() {
+    let mut history = RandomHistory::new(11);
+    let repo = history.grow(25).repo();
+    let repository = Repository::discover(repo.path()).unwrap();
+    let commits = repository.history(&repo.head(), None).unwrap();
+
+    let mut visited = 0;
+    let ended = Cursor::new(repository.clone()).replay(&commits, |commit, engine, transition| {
+        let parent = commit
+            .parents
+            .first()
+            .map(|parent| repository.tree_of(parent).unwrap());
+        let changes = repository.diff(parent, Some(commit.tree)).unwrap();
+
+        assert!(
+            changes
+                .iter()
+                .map(|change| &change.path)
+                .eq(paths(&transition.unwrap()))
+        );
+        assert!(
+            engine.files() == cold(&repository, commit.tree).files(),
+            "{}",
+            commit.sha
+        );
+        visited += 1;
+        ControlFlow::<()>::Continue(())
+    });
+    assert!(ended.is_continue() && visited == commits.len());
+}
+
+#[test]
+fn a_replay_that_stops_early_forgets_what_it_read_ahead() {
+    let mut history = RandomHistory::new(5);
+    let repo = history.grow(15).repo();
+    let repository = Repository::discover(repo.path()).unwrap();
+    let commits = repository.history(&repo.head(), None).unwrap();
+
+    let mut cursor = Cursor::new(repository.clone());
+    assert!(
+        cursor
+            .replay(&commits, |_, _, _| ControlFlow::Break(()))
+            .is_break()
+    );
+    assert_eq!(cursor.tree(), Some(commits[0].tree));
+
+    cursor.advance(commits[7].tree).unwrap();
+    assert!(cursor.engine().files() == cold(&repository, commits[7].tree).files());
+}
+
+#[test]
+fn uncommitted_work_reads_as_its_commit_would_and_nothing_is_written() {
+    let names = [
+        "edited.go",
+        "staged.go",
+        "deleted.go",
+        "undone.go",
+        "untracked_again.go",
+    ];
+    let repo = TestRepo::with_files(&names.map(|name| (name, "package a\n")));
+    repo.write(".gitignore", "ignored.go\n").commit("Ignore");
+    let repository = Repository::discover(repo.path()).unwrap();
+    let head = repository.tree_of(&repo.head()).unwrap();
+
+    repo.write("staged.go", "package a\nfunc Staged() {}\n")
+        .write("undone.go", "package b\n");
+    git(repo.path(), &["add", "."]);
+    git(repo.path(), &["rm", "--cached", "untracked_again.go"]);
+    repo.write("undone.go", "package a\n")
+        .write("edited.go", "package a\nfunc Edited() {}\n")
+        .write("new dir/new.md", "# New\n")
+        .write("ignored.go", "package a\n")
+        .remove("deleted.go");
+
+    let before = contents(repo.path());
+    let mut cursor = Cursor::new(repository.clone());
+    cursor.advance(head).unwrap();
+    let transition = cursor.advance_to_workdir().unwrap();
+    assert_eq!(
+        paths(&transition),
+        ["deleted.go", "edited.go", "new dir/new.md", "staged.go"]
+    );
+    assert!(contents(repo.path()) == before);
+
+    git(repo.path(), &["add", "--all"]);
+    let staged = codewake_git::object_id(&git(repo.path(), &["write-tree"])).unwrap();
+    assert!(cursor.engine().files() == cold(&repository, staged).files());
+
+    cursor.advance(head).unwrap();
+    assert!(cursor.engine().files() == cold(&repository, head).files());
+}
+
+#[test]
+fn a_clean_checkout_has_no_uncommitted_work_however_it_was_made() {
+    let repo = TestRepo::with_files(&[("a.go", "package a\n"), ("sub/b.go", "package b\n")]);
+    for options in [&["-c", "core.autocrlf=true"][..], &["--sparse"]] {
+        let scratch = tempfile::tempdir().unwrap();
+        git(
+            scratch.path(),
+            &[&["clone"], options, &[repo.path().to_str().unwrap(), "."]].concat(),
+        );
+
+        let repository = Repository::discover(scratch.path()).unwrap();
+        let mut cursor = Cursor::new(repository.clone());
+        cursor
+            .advance(repository.tree_of(&repo.head()).unwrap())
+            .unwrap();
+        assert_eq!(
+            paths(&cursor.advance_to_workdir().unwrap()),
+            [""; 0],
+            "{options:?}"
+        );
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_unknown_and_a_missing_tree_moves_nothing() {
+    let repo = TestRepo::with_files(&[("a.go", "package a\0"), ("logo.png", "\0")]);
+    let repository = Repository::discover(repo.path()).unwrap();
+    let head = repository.tree_of(&repo.head()).unwrap();
+
+    let mut cursor = Cursor::new(repository);
+    cursor.advance(head).unwrap();
+    assert_eq!(cursor.engine().facts("a.go"), Some(&Facts::Unreadable));
+    assert_eq!(cursor.engine().facts("logo.png"), Some(&Facts::Opaque));
+
+    let absent = codewake_git::object_id(&"1".repeat(40)).unwrap();
+    assert!(matches!(cursor.advance(absent), Err(GitError::Missing(_))));
+    assert_eq!(
+        (cursor.tree(), cursor.engine().files().len()),
+        (Some(head), 2)
+    );
+}

@@ -139,12 +139,11 @@ fn any_ref_and_a_detached_head_can_be_followed() {
         );
 
         repo.switch("main");
-        let repository = Client {
+        let client = Client {
             git_ref: Some("pull/1/head"),
             ..Client::new()
-        }
-        .fetch(url)
-        .unwrap();
+        };
+        let repository = client.fetch(url).unwrap();
         assert_eq!(repository.resolve("pull/1/head").unwrap(), proposed);
         assert_eq!(repository.head().unwrap(), main);
         assert!(

@@ -37,7 +37,8 @@ fn a_diff_names_the_paths_that_git_names() {
             repo.path(),
             &[
                 "diff-tree",
-                "-rz",
+                "-r",
+                "-z",
                 "--name-only",
                 pair[0].as_str(),
                 pair[1].as_str(),

@@ -1,0 +1,111 @@
+//! Brings a source's mirror up to date, and finds where its ref stands.
+
+use codewake_git::{Location, Remote, RemoteUrl, Repository, Result};
+use codewake_ports::GitDir;
+use codewake_store::{Owner, Repo, Source, Tip};
+
+use crate::access::Access;
+
+/// A source, readable at its tip.
+pub(crate) struct Fetched {
+    pub repository: Repository,
+    /// The ref's full name, or the revision as it was given.
+    pub git_ref: String,
+    pub tip: Tip,
+}
+
+/// `None` if the remote's refs are as they were, and all that they call for is indexed: that
+/// costs one listing, and leaves the mirror unopened.
+pub(crate) fn fetch(access: &Access, repo: &Repo, source: &Source) -> Result<Option<Fetched>> {
+    let mirror = &*repo.ports().mirror;
+    let url = match access
+        .rules(source, mirror)
+        .hosts
+        .locate(&source.location)?
+    {
+        Location::Url(url) => url,
+        Location::Path(root) => return in_place(source, mirror.link(repo.id(), &root)?).map(Some),
+    };
+
+    let remote = list(access, repo, source, &url)?;
+    let listed_refs = Some(remote.fingerprint());
+    if let Some((_, commit_sha)) = remote.tip()?
+        && source.listed_refs == listed_refs
+        && source.is_current(&Tip { commit_sha, boundary: Vec::new() })
+        // A user may have cleared the cached clone, which only a fetch brings back.
+        && (mirror.is_shared() || mirror.open(repo.id())?.is_some())
+    {
+        return Ok(None);
+    }
+
+    let directory = mirror.prepare(repo.id())?;
+    if source.docs_only {
+        remote.fetch_markdown(&directory)?;
+    } else {
+        remote.fetch(&directory)?;
+    }
+    mirror.save(repo.id(), &directory)?;
+    repo.update_source(|source| source.listed_refs.clone_from(&listed_refs))?;
+
+    let repository = Repository::from_git_dir(directory)?;
+    let (git_ref, commit_sha) = repository.tip(source.git_ref.as_deref())?;
+    Ok(Some(Fetched {
+        repository,
+        git_ref,
+        tip: Tip {
+            commit_sha,
+            boundary: Vec::new(),
+        },
+    }))
+}
+
+/// Fetches the tip's Markdown into `scratch`, and stores nothing.
+pub(crate) fn peek(
+    access: &Access,
+    repo: &Repo,
+    source: &Source,
+    scratch: GitDir,
+) -> Result<Fetched> {
+    let rules = access.rules(source, &*repo.ports().mirror);
+    let url = match rules.hosts.locate(&source.location)? {
+        Location::Url(url) => url,
+        Location::Path(root) => return in_place(source, GitDir::new(root, ())),
+    };
+
+    let identity = access.identity(source, &url)?;
+    Remote::list(&url, source.git_ref.as_deref(), &identity, rules)?.fetch_markdown(&scratch)?;
+    in_place(source, scratch)
+}
+
+fn in_place(source: &Source, directory: GitDir) -> Result<Fetched> {
+    let repository = Repository::from_git_dir(directory)?;
+    let (git_ref, commit_sha) = repository.tip(source.git_ref.as_deref())?;
+    let tip = Tip {
+        commit_sha,
+        boundary: repository.shallow_boundary()?,
+    };
+    Ok(Fetched {
+        repository,
+        git_ref,
+        tip,
+    })
+}
+
+/// A public source is listed with no credentials, so each listing shows whether it still is
+/// public. Only a clear answer moves the quarantine: an outage is none.
+fn list(access: &Access, repo: &Repo, source: &Source, url: &RemoteUrl) -> Result<Remote> {
+    let identity = access.identity(source, url)?;
+    let rules = access.rules(source, &*repo.ports().mirror);
+    let remote = Remote::list(url, source.git_ref.as_deref(), &identity, rules);
+
+    let is_hidden = match &remote {
+        Ok(_) => false,
+        Err(error) if error.is_denial() => true,
+        Err(_) => source.quarantined,
+    };
+    if source.owner == Owner::Public && source.quarantined != is_hidden {
+        tracing::warn!(%url, quarantined = is_hidden, "a public source changed its visibility");
+        repo.update_source(|source| source.quarantined = is_hidden)?;
+    }
+    remote
+}

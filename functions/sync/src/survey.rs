@@ -1,0 +1,101 @@
+//! Describes a source's tip to the store: its files, and the commits that lack an analysis.
+
+use std::collections::HashSet;
+
+use codewake_extract::Reader;
+use codewake_git::{Commit, Entry, GitError, Mode, Result, classify, is_markdown};
+use codewake_store::{Repo, Route, Source, Tree, TreeFile};
+
+use crate::fetch::Fetched;
+
+/// The tip, and the metadata of the commits that it lists.
+pub(crate) fn survey(
+    repo: &Repo,
+    source: &Source,
+    fetched: &Fetched,
+) -> Result<(Tree, Vec<Commit>)> {
+    let mut entries = fetched
+        .repository
+        .files(fetched.repository.tree_of(&fetched.tip.commit_sha)?)?;
+    entries.retain(|entry| !source.docs_only || is_markdown(&entry.path));
+    let commits = if source.docs_only {
+        Vec::new()
+    } else {
+        pending_commits(repo, source, fetched)?
+    };
+
+    let mut diagnostics: Vec<_> = entries
+        .iter()
+        .filter_map(|entry| Some(entry.mode.skipped()?.diagnostic(&entry.path)))
+        .collect();
+    diagnostics.extend(
+        commits
+            .iter()
+            .filter(|commit| commit.shallow)
+            .map(Commit::boundary_diagnostic),
+    );
+
+    let tree = Tree {
+        tip: fetched.tip.clone(),
+        git_ref: fetched.git_ref.clone(),
+        files: entries.into_iter().map(describe).collect(),
+        commits: commits.iter().map(|commit| commit.sha.clone()).collect(),
+        diagnostics,
+    };
+    Ok((tree, commits))
+}
+
+/// Whether a partial clone has since fetched a file that the head had to do without.
+pub(crate) fn has_gained_content(repo: &Repo, fetched: &Fetched) -> Result<bool> {
+    let repository = &fetched.repository;
+    let tree = repository.tree_of(&fetched.tip.commit_sha)?;
+
+    for path in repo.head()?.map(|head| head.unread).unwrap_or_default() {
+        if repository
+            .entry(tree, &path)?
+            .is_some_and(|entry| repository.has(entry.id))
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+fn pending_commits(repo: &Repo, source: &Source, fetched: &Fetched) -> Result<Vec<Commit>> {
+    let (repository, tip) = (&fetched.repository, &fetched.tip.commit_sha);
+
+    let mut commits = match (
+        source.history.limit(),
+        source.analyzed_through(&fetched.tip),
+    ) {
+        (None, Some(known)) => match repository.commits_between(known, tip) {
+            // A force push dropped that commit, and git has collected it.
+            Err(GitError::Missing(_)) => repository.history(tip, None)?,
+            commits => commits?,
+        },
+        (limit, _) => repository.history(tip, limit)?,
+    };
+
+    let shas: Vec<_> = commits.iter().map(|commit| commit.sha.clone()).collect();
+    let lacking: HashSet<_> = repo.unanalyzed(shas)?.into_iter().collect();
+    commits.retain(|commit| lacking.contains(&commit.sha));
+    Ok(commits)
+}
+
+fn describe(entry: Entry) -> TreeFile {
+    let (kind, language) = classify(&entry.path);
+    let route = match Reader::for_path(&entry.path) {
+        _ if entry.mode != Mode::File => Route::Special,
+        Some(Reader::Markdown) => Route::Docs,
+        Some(_) => Route::Code,
+        None => Route::Unread,
+    };
+
+    TreeFile {
+        path: entry.path,
+        blob: entry.id.to_string(),
+        kind,
+        language: language.into(),
+        route,
+    }
+}
