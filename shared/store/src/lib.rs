@@ -1,1 +1,54 @@
 //! Sources, runs, receipts, snapshots, deltas and documents, written once above the ports.
+//!
+//! A sync is [requested](Repo::request_sync), [leased](Repo::acquire) and
+//! [opened](Repo::open_run) as a run with a frozen work list. Receipts cover that list, the
+//! snapshot is [finalised](Repo::finalise), and the run [settles](Repo::settle) once its commits
+//! are analysed.
+
+pub mod documents;
+pub mod filter;
+pub mod tenancy;
+
+mod artifacts;
+mod codec;
+mod collections;
+mod commits;
+mod gc;
+mod lease;
+mod log;
+mod manifest;
+mod plan;
+mod queue;
+mod receipts;
+mod repo;
+mod settle;
+mod shards;
+mod snapshots;
+mod source;
+mod store;
+mod syncs;
+mod warm;
+
+pub use artifacts::{Artifact, ChunkedText, ParseJob};
+pub use commits::{CommitEvidence, CommitInfo, EncodedDelta, StoredDelta};
+pub use gc::Collected;
+pub use lease::{Acquired, LEASE_DURATION, Lease};
+pub use log::{Analyzed, Log, LoggedCommit, SymbolEdit, SymbolEvent, SymbolLog};
+pub use manifest::{FileWork, Manifest, ManifestFile, Route, TreeFile};
+pub use plan::{Plan, Standing, Tree};
+pub use queue::{PATIENCE, Requested, Tick, Trigger};
+pub use receipts::{FileOutcome, FileReceipt, Outstanding, Progress};
+pub use repo::Repo;
+pub use shards::Shards;
+pub use snapshots::Snapshot;
+pub use source::{Head, History, Owner, Source, SyncStatus, Target, Tip};
+pub use store::{FORMAT_VERSION, Store};
+pub use syncs::{Failure, SyncRecord, SyncState};
+pub use warm::{WarmEngine, WarmEngines};
+
+/// What is stored under another version counts as missing, so the next sync rebuilds it.
+pub const ENGINE_VERSION: u32 = codewake_engine::VERSION;
+
+fn borrowed(keys: &[impl AsRef<str>]) -> Vec<&str> {
+    keys.iter().map(AsRef::as_ref).collect()
+}

@@ -1,0 +1,170 @@
+//! What a run read from each file: its facts, and for source code its text and chunks.
+//!
+//! Both are keyed by [`ArtifactId`], which names the run. A later snapshot shares them through its
+//! manifest, so one that no manifest names will never be needed again.
+
+use codewake_contracts::events::ChunkRef;
+use codewake_contracts::{ArtifactId, Diagnostic, JobId, Subject};
+use codewake_extract::Facts;
+use codewake_ports::{Record, Result, Write};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::collections::{ARTIFACTS, CHUNKS};
+use crate::{FileOutcome, Manifest, ManifestFile, Repo, Snapshot, codec};
+
+/// The reading of one file for one snapshot.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ParseJob {
+    pub job_id: JobId,
+    pub artifact_id: ArtifactId,
+    #[serde(flatten)]
+    pub subject: Subject,
+    pub file_path: String,
+    pub outcome: FileOutcome,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl ParseJob {
+    pub fn new(
+        subject: &Subject,
+        file_path: &str,
+        outcome: FileOutcome,
+        diagnostics: Vec<Diagnostic>,
+    ) -> Self {
+        Self {
+            job_id: JobId::of_file(&subject.snapshot_id, file_path),
+            artifact_id: ArtifactId::of_file(&subject.snapshot_id, file_path),
+            subject: subject.clone(),
+            file_path: file_path.to_owned(),
+            outcome,
+            diagnostics,
+        }
+    }
+}
+
+/// A source file's text, which all its chunks share.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ChunkedText {
+    pub text: String,
+    pub chunks: Vec<ChunkRef>,
+}
+
+impl ChunkedText {
+    /// Each chunk with its lines.
+    pub fn hydrated(&self) -> impl Iterator<Item = (&ChunkRef, &str)> {
+        let breaks = self.text.match_indices('\n').map(|(offset, _)| offset + 1);
+        let starts: Vec<usize> = std::iter::once(0).chain(breaks).collect();
+
+        self.chunks.iter().map(move |chunk| {
+            let after = |lines: u32| *starts.get(lines as usize).unwrap_or(&self.text.len());
+            (
+                chunk,
+                &self.text[after(chunk.start_line.saturating_sub(1))..after(chunk.end_line)],
+            )
+        })
+    }
+}
+
+/// A job's records, encoded, so that the thread that parsed a file can drop its facts at once.
+pub struct Artifact {
+    facts: Record,
+    text: Option<Record>,
+}
+
+#[derive(Serialize)]
+struct ChunkFields<'a> {
+    #[serde(flatten)]
+    subject: &'a Subject,
+    file_path: &'a str,
+    chunk_count: usize,
+}
+
+impl Artifact {
+    /// A file that was passed over has [`Facts::Unreadable`] and no text.
+    pub fn new(job: &ParseJob, facts: &Facts, text: Option<&ChunkedText>) -> Result<Self> {
+        let record = || Record::new(job.artifact_id.as_str());
+        let encode_text = |text: &ChunkedText| -> Result<Record> {
+            let fields = ChunkFields {
+                subject: &job.subject,
+                file_path: &job.file_path,
+                chunk_count: text.chunks.len(),
+            };
+            Ok(record()
+                .with_fields(&fields)?
+                .with_body(codec::encode(text)?))
+        };
+
+        Ok(Self {
+            facts: record().with_fields(job)?.with_body(codec::encode(facts)?),
+            text: text.map(encode_text).transpose()?,
+        })
+    }
+}
+
+impl Repo {
+    pub fn put_artifacts(&self, artifacts: impl IntoIterator<Item = Artifact>) -> Result<()> {
+        let (facts, texts): (Vec<_>, Vec<_>) = artifacts
+            .into_iter()
+            .map(|artifact| (artifact.facts, artifact.text))
+            .unzip();
+
+        // Texts go first, so that a job's record vouches for both.
+        let texts = texts
+            .into_iter()
+            .flatten()
+            .map(|record| Write::Put(CHUNKS, record));
+        self.write(
+            texts.chain(
+                facts
+                    .into_iter()
+                    .map(|record| Write::Put(ARTIFACTS, record)),
+            ),
+        )
+    }
+
+    /// One answer for each id, in order.
+    pub fn parse_jobs(&self, ids: &[ArtifactId]) -> Result<Vec<Option<ParseJob>>> {
+        let records = self.get_all(ARTIFACTS, ids)?;
+        records
+            .iter()
+            .map(|record| record.as_ref().map(Record::decode).transpose())
+            .collect()
+    }
+
+    /// One answer for each id, in order.
+    pub fn facts(&self, ids: &[ArtifactId]) -> Result<Vec<Option<Facts>>> {
+        decode_bodies(self.get_all(ARTIFACTS, ids)?)
+    }
+
+    /// One answer for each id, in order.
+    pub fn chunks(&self, ids: &[ArtifactId]) -> Result<Vec<Option<ChunkedText>>> {
+        decode_bodies(self.get_all(CHUNKS, ids)?)
+    }
+
+    /// The text of each source or Markdown file of a snapshot, in order.
+    pub fn source_texts(&self, snapshot: &Snapshot, paths: &[&str]) -> Result<Vec<Option<String>>> {
+        self.texts(&self.manifest(&snapshot.snapshot_id)?, paths)
+    }
+
+    /// The same, for a caller that holds the snapshot's manifest.
+    pub fn texts(&self, manifest: &Manifest, paths: &[&str]) -> Result<Vec<Option<String>>> {
+        let id = |path: &&str| manifest.get(path).and_then(ManifestFile::artifact_id);
+        let ids = paths.iter().map(|path| id(path).unwrap_or_default());
+
+        // The text is the first field of a `ChunkedText`, so its chunks need not be decoded.
+        let decode = |record: Option<Record>| record.map(|record| codec::decode(&record.body));
+        let records = self.get_all(CHUNKS, ids)?.into_iter();
+        records.map(|record| decode(record).transpose()).collect()
+    }
+}
+
+fn decode_bodies<T: serde::de::DeserializeOwned + Send>(
+    records: Vec<Option<Record>>,
+) -> Result<Vec<Option<T>>> {
+    let decode = |record: Option<Record>| record.map(|record| codec::decode(&record.body));
+    records
+        .into_par_iter()
+        .map(|record| decode(record).transpose())
+        .collect()
+}

@@ -1,0 +1,208 @@
+//! Each commit's graph delta and analysis, keyed by the commit alone: every run shares them.
+
+use std::collections::HashSet;
+
+use codewake_contracts::analysis::Analysis;
+use codewake_contracts::delta::Delta;
+use codewake_contracts::{AnalysisId, CommitSha, DeltaId};
+use codewake_engine::analysis::{Evidence, Verdict, analyze};
+use codewake_engine::graph::GraphDelta;
+use codewake_ports::{Collection, Record, Result, Write};
+use serde::{Deserialize, Serialize};
+
+use crate::collections::{ANALYSES, DELTAS};
+use crate::{ENGINE_VERSION, Repo, codec};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CommitInfo {
+    pub sha: CommitSha,
+    /// The first parent first.
+    pub parents: Vec<CommitSha>,
+    pub author: String,
+    /// The author's date, in seconds since 1970.
+    pub time: i64,
+    /// The first line of the message.
+    pub subject: String,
+    /// The clone lacked its parents, so its delta is made again when it is next asked for.
+    pub provisional: bool,
+}
+
+/// What the delta stage hands to analyze.
+#[derive(Serialize, Deserialize)]
+pub struct CommitEvidence {
+    pub commit: CommitInfo,
+    pub evidence: Evidence,
+}
+
+/// The body of a delta's record. The graph comes last, so that analyze need not decode it.
+#[derive(Serialize, Deserialize)]
+struct DeltaBody {
+    head: CommitEvidence,
+    graph: GraphDelta,
+}
+
+/// The fields of a delta's record and of an analysis's.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct CommitFields {
+    pub commit_sha: CommitSha,
+    pub engine_version: u32,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub provisional: bool,
+}
+
+impl CommitFields {
+    fn of(commit: &CommitInfo) -> Self {
+        Self {
+            commit_sha: commit.sha.clone(),
+            engine_version: ENGINE_VERSION,
+            provisional: commit.provisional,
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct AnalysisFields<'a> {
+    #[serde(flatten)]
+    commit: CommitFields,
+    summary: &'a str,
+    breaking_count: u32,
+}
+
+/// A delta's record, encoded, so that the thread that walks history holds little.
+pub struct EncodedDelta(Record);
+
+impl EncodedDelta {
+    pub fn new(head: CommitEvidence, graph: GraphDelta) -> Result<Self> {
+        let record = Record::new(DeltaId::of(&head.commit.sha).as_str());
+        let record = record.with_fields(&CommitFields::of(&head.commit))?;
+
+        Ok(Self(
+            record.with_body(codec::encode(&DeltaBody { head, graph })?),
+        ))
+    }
+
+    pub fn size(&self) -> usize {
+        self.0.body.len()
+    }
+}
+
+/// A delta's record as it was read, to be decoded on any thread.
+pub struct StoredDelta(Record);
+
+impl StoredDelta {
+    pub fn evidence(&self) -> Result<CommitEvidence> {
+        codec::decode(&self.0.body)
+    }
+}
+
+impl Repo {
+    pub fn put_deltas(&self, deltas: impl IntoIterator<Item = EncodedDelta>) -> Result<()> {
+        self.write(deltas.into_iter().map(|delta| Write::Put(DELTAS, delta.0)))?;
+        self.sweep_if_forgotten().map(drop)
+    }
+
+    /// One answer for each commit, in order.
+    pub fn stored_deltas(&self, commits: &[CommitSha]) -> Result<Vec<Option<StoredDelta>>> {
+        let records = self.current(DELTAS, commits.iter().map(DeltaId::of))?;
+        Ok(records
+            .into_iter()
+            .map(|record| record.map(StoredDelta))
+            .collect())
+    }
+
+    /// The commit's delta against its first parent.
+    pub fn delta(&self, commit: &CommitSha) -> Result<Option<Delta>> {
+        let Some(record) = self.current(DELTAS, [DeltaId::of(commit)])?.pop().flatten() else {
+            return Ok(None);
+        };
+
+        let DeltaBody { head, graph } = codec::decode(&record.body)?;
+        let parent = head.commit.parents.first().map(CommitSha::as_str);
+        Ok(Some(graph.to_wire(commit.as_str(), parent)))
+    }
+
+    /// The long lists of an analysis are stored once, in its delta's evidence, and joined to it here.
+    pub fn analysis(&self, commit: &CommitSha) -> Result<Option<Analysis>> {
+        let Some(delta) = self
+            .stored_deltas(std::slice::from_ref(commit))?
+            .pop()
+            .flatten()
+        else {
+            return Ok(None);
+        };
+        let CommitEvidence { commit, evidence } = delta.evidence()?;
+
+        let verdict = match self
+            .current(ANALYSES, [AnalysisId::of(&commit.sha)])?
+            .pop()
+            .flatten()
+        {
+            Some(record) => codec::decode(&record.body)?,
+            // The analyze stage is about to store just this.
+            None => analyze(&evidence),
+        };
+        Ok(Some(verdict.render(
+            &evidence,
+            Some(commit.sha),
+            commit.parents.first().cloned(),
+        )))
+    }
+
+    /// Those of `commits` that still need an analysis, in order.
+    pub fn unanalyzed(&self, mut commits: Vec<CommitSha>) -> Result<Vec<CommitSha>> {
+        let records = self.get_all(ANALYSES, commits.iter().map(AnalysisId::of))?;
+        let done = settled_commits(records.iter().flatten())?;
+
+        commits.retain(|commit| !done.contains(commit));
+        Ok(commits)
+    }
+
+    /// Those of `commits` whose delta is stored for good.
+    pub fn with_deltas(&self, commits: &[CommitSha]) -> Result<HashSet<CommitSha>> {
+        let records = self.get_all(DELTAS, commits.iter().map(DeltaId::of))?;
+        settled_commits(records.iter().flatten())
+    }
+
+    pub(crate) fn analysis_record(commit: &CommitInfo, verdict: &Verdict) -> Result<Record> {
+        let fields = AnalysisFields {
+            commit: CommitFields::of(commit),
+            summary: &verdict.summary,
+            breaking_count: verdict.breaking,
+        };
+
+        let record = Record::new(AnalysisId::of(&commit.sha).as_str()).with_fields(&fields)?;
+        Ok(record.with_body(codec::encode(verdict)?))
+    }
+
+    /// The records that this version of the engine wrote.
+    fn current(
+        &self,
+        collection: Collection,
+        keys: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Vec<Option<Record>>> {
+        let mut records = self.get_all(collection, keys)?;
+
+        for slot in &mut records {
+            if let Some(record) = slot
+                && record.decode::<CommitFields>()?.engine_version != ENGINE_VERSION
+            {
+                *slot = None;
+            }
+        }
+        Ok(records)
+    }
+}
+
+fn settled_commits<'a>(
+    records: impl IntoIterator<Item = &'a Record>,
+) -> Result<HashSet<CommitSha>> {
+    let mut commits = HashSet::new();
+
+    for record in records {
+        let fields: CommitFields = record.decode()?;
+        if fields.engine_version == ENGINE_VERSION && !fields.provisional {
+            commits.insert(fields.commit_sha);
+        }
+    }
+    Ok(commits)
+}

@@ -1,0 +1,234 @@
+//! The right to fetch a source and open its next run, held by one sync at a time.
+
+use codewake_contracts::{DocCounts, Run, RunStatus, TraceId};
+use codewake_ports::{Error, Result};
+use jiff::{SignedDuration, Timestamp};
+
+use crate::queue::{PATIENCE, next_sync_after};
+use crate::source::Tenure;
+use crate::{Failure, Plan, Repo, Source, SyncState};
+
+/// How long a lease lasts unless it is renewed. Renew it every third of this.
+pub const LEASE_DURATION: SignedDuration = SignedDuration::from_secs(45);
+
+#[derive(Clone, Debug)]
+pub struct Lease {
+    pub token: TraceId,
+    /// Unique to this lease. Once a later one is given, this one can change nothing.
+    pub generation: u64,
+    /// The source as it was when the lease was given.
+    pub source: Source,
+}
+
+#[derive(Debug)]
+pub enum Acquired {
+    Lease(Box<Lease>),
+    /// Another holds the lease: defer.
+    Busy,
+    /// This sync has opened its run. Publish what is [outstanding](Repo::outstanding), and
+    /// [settle](Repo::settle) it.
+    Underway(Box<Plan>),
+    Finished,
+}
+
+enum Claim {
+    Granted {
+        source: Box<Source>,
+        displaced: Option<TraceId>,
+    },
+    Busy,
+    Underway(codewake_contracts::SnapshotId),
+}
+
+impl Source {
+    fn claim(&mut self, token: &TraceId, now: Timestamp) -> Claim {
+        if self.work.is_leased(now) {
+            return Claim::Busy;
+        }
+
+        if let Some(run) = self.work.active.clone().filter(|run| run.token == *token) {
+            self.work
+                .lease
+                .take_if(|lease| lease.token.as_ref() == Some(token));
+            return Claim::Underway(run.snapshot_id);
+        }
+
+        // A holder that had opened its run is displaced only when the next run opens.
+        let displaced = self.work.leaseholder().cloned().filter(|holder| {
+            holder != token
+                && self
+                    .work
+                    .active
+                    .as_ref()
+                    .is_none_or(|run| run.token != *holder)
+        });
+
+        self.work.queued.take_if(|queued| queued == token);
+        if self.work.queued.is_none() {
+            self.last_sync = Some(token.clone());
+        }
+        self.grant(Some(token.clone()), now);
+        self.next_sync_at = Some(next_sync_after(now));
+
+        Claim::Granted {
+            source: Box::new(self.clone()),
+            displaced,
+        }
+    }
+
+    pub(crate) fn grant(&mut self, token: Option<TraceId>, now: Timestamp) {
+        self.work.generation += 1;
+        self.work.forgotten = false;
+        self.work.lease = Some(Tenure {
+            token,
+            expires_at: now + LEASE_DURATION,
+        });
+        self.work.check_at = Some(now + PATIENCE);
+    }
+
+    /// The lease of this generation, if it has not been given up or given to another.
+    pub(crate) fn tenure(&mut self, generation: u64) -> Option<&mut Tenure> {
+        self.work
+            .lease
+            .as_mut()
+            .filter(|_| self.work.generation == generation)
+    }
+
+    /// Takes a finished sync out of whichever places it holds.
+    pub(crate) fn dismiss(&mut self, token: &TraceId) {
+        let queued = self.work.queued.take_if(|queued| queued == token);
+        let lease = self
+            .work
+            .lease
+            .take_if(|lease| lease.token.as_ref() == Some(token));
+        let active = self.work.active.take_if(|run| run.token == *token);
+
+        if queued.is_some() || lease.is_some() || active.is_some() {
+            self.next_sync_at = Some(next_sync_after(Timestamp::now()));
+        }
+    }
+}
+
+impl Repo {
+    /// Decides what a `sync.requested` with this token calls for.
+    pub fn acquire(&self, token: &TraceId, now: Timestamp) -> Result<Acquired> {
+        if self
+            .sync(token)?
+            .is_some_and(|sync| sync.state.is_finished())
+        {
+            self.update_source(|source| source.dismiss(token))?;
+            return Ok(Acquired::Finished);
+        }
+
+        match self.update_source(|source| source.claim(token, now))? {
+            Claim::Busy => Ok(Acquired::Busy),
+            Claim::Underway(snapshot) => Ok(match self.plan(&snapshot)? {
+                Some(plan) => Acquired::Underway(Box::new(plan)),
+                None => Acquired::Finished,
+            }),
+            Claim::Granted { source, displaced } => {
+                if let Some(displaced) = displaced {
+                    self.update_sync(&displaced, |sync| sync.finish(SyncState::Superseded))?;
+                }
+                self.update_sync(token, |sync| {
+                    sync.state = SyncState::Running;
+                    sync.started_at.get_or_insert(now);
+                })?;
+
+                Ok(Acquired::Lease(Box::new(Lease {
+                    token: token.clone(),
+                    generation: source.work.generation,
+                    source: *source,
+                })))
+            }
+        }
+    }
+
+    /// Extends the lease. False if it was lost.
+    pub fn renew(&self, lease: &Lease, now: Timestamp) -> Result<bool> {
+        self.set_expiry(lease, now + LEASE_DURATION)
+    }
+
+    /// Lets the lease run out at once, so that a retry of the same request need not wait.
+    pub fn surrender(&self, lease: &Lease) -> Result<()> {
+        self.set_expiry(lease, Timestamp::UNIX_EPOCH).map(drop)
+    }
+
+    /// Ends the sync stage's part in a run whose events are all published.
+    pub fn release(&self, lease: &Lease) -> Result<()> {
+        self.update_source(|source| {
+            if source.tenure(lease.generation).is_some() {
+                source.work.lease = None;
+            }
+        })
+    }
+
+    /// Lets whatever lease there is run out, for a caller that knows its holder to be dead.
+    pub fn break_lease(&self) -> Result<()> {
+        self.update_source(|source| {
+            if let Some(lease) = &mut source.work.lease {
+                lease.expires_at = Timestamp::UNIX_EPOCH;
+            }
+        })
+    }
+
+    /// Ends a sync that found its source [current](Source::is_current).
+    pub fn finish_unchanged(&self, lease: &Lease) -> Result<()> {
+        let snapshot = self.head()?.ok_or_else(|| lost(lease))?;
+        let run = Run {
+            repo_id: self.id().clone(),
+            snapshot_id: snapshot.snapshot_id,
+            commit_sha: snapshot.commit_sha,
+            status: RunStatus::Unchanged,
+            files_parsed: 0,
+            commits_analyzed: 0,
+            docs: DocCounts {
+                unchanged: snapshot.docs.added
+                    + snapshot.docs.updated
+                    + snapshot.docs.moved
+                    + snapshot.docs.unchanged,
+                ..DocCounts::default()
+            },
+            skipped_languages: Default::default(),
+            diagnostics: Vec::new(),
+        };
+
+        self.update_sync(&lease.token, |sync| {
+            sync.run = Some(run.clone());
+            sync.finish(SyncState::Done);
+        })?;
+        self.update_source(|source| source.dismiss(&lease.token))?;
+        self.prune_syncs()
+    }
+
+    /// Ends a sync for good, wherever it stands. The head stays as it is.
+    pub fn fail_sync(&self, token: &TraceId, failure: &Failure) -> Result<()> {
+        // Failing for a source that was forgotten must not leave a record behind.
+        if self.source()?.is_none() {
+            return Ok(());
+        }
+
+        self.update_sync(token, |sync| {
+            sync.failure = Some(failure.clone());
+            sync.finish(SyncState::Failed);
+        })?;
+        self.update_source(|source| source.dismiss(token))?;
+        self.prune_syncs()
+    }
+
+    fn set_expiry(&self, lease: &Lease, expires_at: Timestamp) -> Result<bool> {
+        self.update_source(|source| {
+            let tenure = source.tenure(lease.generation);
+            tenure
+                .map(|tenure| tenure.expires_at = expires_at)
+                .is_some()
+        })
+    }
+}
+
+pub(crate) fn lost(lease: &Lease) -> Error {
+    Error::Unavailable(format!(
+        "another sync of {} took over",
+        lease.source.repo_id
+    ))
+}

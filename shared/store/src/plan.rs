@@ -1,0 +1,288 @@
+//! Opening a run: freezing what it has to do, so that receipts can tell when it is done.
+
+use std::collections::BTreeMap;
+
+use codewake_contracts::{
+    ChangeType, CommitSha, Diagnostic, FileKind, SnapshotId, Subject, TraceId, digest,
+};
+use codewake_ports::{Error, Record, Result, Write};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::collections::{MANIFESTS, PLANS, WORK_LISTS};
+use crate::lease::lost;
+use crate::manifest::Repeat;
+use crate::source::Active;
+use crate::{FileWork, Lease, Manifest, Repo, Route, SyncState, Target, Tip, TreeFile, codec};
+
+/// What sync found at a source's tip.
+#[derive(Clone, Debug)]
+pub struct Tree {
+    pub tip: Tip,
+    pub git_ref: String,
+    /// Every path of the tree, or only its Markdown for a docs-only source.
+    pub files: Vec<TreeFile>,
+    /// The commits that need a delta and an analysis, parents first.
+    pub commits: Vec<CommitSha>,
+    /// Those that name a file are kept only if that file is on the work list.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// A run's frozen description.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    /// What the run's events are about. Its `trace_id` is the token.
+    #[serde(flatten)]
+    pub subject: Subject,
+    pub token: TraceId,
+    pub generation: u64,
+    #[serde(rename = "ref")]
+    pub git_ref: String,
+    /// The finalised snapshot that the work list starts from.
+    pub base: Option<SnapshotId>,
+    pub target: Target,
+    pub file_count: u64,
+    pub expected_code_files: u64,
+    pub expected_docs_files: u64,
+    pub expected_commits: u64,
+    /// The source files on the work list that no stage reads, by language.
+    pub skipped_languages: BTreeMap<String, u64>,
+    pub created_at: Timestamp,
+}
+
+impl Plan {
+    pub fn snapshot_id(&self) -> &SnapshotId {
+        &self.subject.snapshot_id
+    }
+
+    /// A key for an object that this run writes. Unless its snapshot names the object, it is
+    /// deleted once that snapshot, or a later one, is final.
+    pub fn object_key(&self, name: &str) -> String {
+        crate::snapshots::object_key(self.generation, name)
+    }
+}
+
+/// The parts of a plan that grow with the repository.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Backlog {
+    pub commits: Vec<CommitSha>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// How a snapshot that an event names stands to the repository's runs.
+#[derive(Debug)]
+pub enum Standing {
+    /// Its run is the active one, and waits for files.
+    Open(Box<Plan>),
+    /// It is the head, whose run may still wait for commits.
+    Head,
+    /// Its run was superseded or failed, or its snapshot replaced: nothing waits for it.
+    Past,
+    /// Another producer named it.
+    Foreign,
+}
+
+impl Repo {
+    /// Freezes the work that leads from the head to `tree`, and makes this run the active one.
+    ///
+    /// An earlier run that is still active is superseded. Nothing of it is lost, because the work
+    /// list starts from the last finalised snapshot.
+    pub fn open_run(&self, lease: &Lease, tree: Tree) -> Result<(Plan, Vec<FileWork>)> {
+        let snapshot_id = SnapshotId::of(self.id(), lease.generation, &tree.tip.commit_sha);
+        let target = lease.source.target(tree.tip);
+
+        // With no run active, the head stays put while the list is drawn up against it.
+        let documents_hold = self.close_active_run(lease, &target)?;
+        let base = self.head()?;
+        let (known, repeat) = match &base {
+            Some(base) => (
+                self.manifest(&base.snapshot_id)?,
+                Repeat {
+                    paths: base.unread.clone(),
+                    all_docs: !documents_hold,
+                },
+            ),
+            None => Default::default(),
+        };
+        let (manifest, work) = Manifest::advance(&known, &snapshot_id, tree.files, &repeat);
+
+        let count = |route| work.iter().filter(|row| row.is_for(route)).count() as u64;
+        let plan = Plan {
+            subject: Subject {
+                repo_id: self.id().clone(),
+                snapshot_id,
+                commit_sha: target.tip.commit_sha.clone(),
+                trace_id: Some(lease.token.clone()),
+            },
+            token: lease.token.clone(),
+            generation: lease.generation,
+            git_ref: tree.git_ref,
+            base: base.map(|base| base.snapshot_id),
+            target,
+            file_count: manifest.files().len() as u64,
+            expected_code_files: count(Route::Code),
+            expected_docs_files: count(Route::Docs),
+            expected_commits: tree.commits.len() as u64,
+            skipped_languages: skipped_languages(&work),
+            created_at: Timestamp::now(),
+        };
+
+        let mut backlog = Backlog {
+            commits: tree.commits,
+            diagnostics: tree.diagnostics,
+        };
+        backlog.diagnostics.retain(|diagnostic| {
+            let listed = |path| work.binary_search_by(|row| row.file.path.cmp(path)).is_ok();
+            diagnostic.file_path.as_ref().is_none_or(listed)
+        });
+
+        self.freeze(&plan, &backlog, &manifest, &work)?;
+        self.activate(lease, &plan)?;
+        Ok((plan, work))
+    }
+
+    pub fn plan(&self, snapshot: &SnapshotId) -> Result<Option<Plan>> {
+        let records = self.outlines(PLANS, snapshot.as_str())?;
+        let record = records
+            .iter()
+            .find(|record| record.key == snapshot.as_str());
+        record.map(Record::decode).transpose()
+    }
+
+    pub fn standing(&self, snapshot: &SnapshotId) -> Result<Standing> {
+        if snapshot.repo_key() != Some(&self.id().key()) {
+            return Ok(Standing::Foreign);
+        }
+        let Some(source) = self.source()? else {
+            return Ok(Standing::Past);
+        };
+
+        if source
+            .head
+            .as_ref()
+            .is_some_and(|head| head.snapshot_id == *snapshot)
+        {
+            return Ok(Standing::Head);
+        }
+        if source.active_snapshot() != Some(snapshot) {
+            return Ok(Standing::Past);
+        }
+        Ok(self
+            .plan(snapshot)?
+            .map_or(Standing::Past, |plan| Standing::Open(Box::new(plan))))
+    }
+
+    /// A run's whole work list, by path.
+    pub fn work_list(&self, snapshot: &SnapshotId) -> Result<Vec<FileWork>> {
+        let records = self.outlines(WORK_LISTS, &run_prefix(snapshot))?;
+        let mut work: Vec<FileWork> = records.iter().map(Record::decode).collect::<Result<_>>()?;
+
+        work.sort_by(|left, right| left.file.path.cmp(&right.file.path));
+        Ok(work)
+    }
+
+    /// The row for each path, in order, if the work list has one.
+    pub fn file_work(
+        &self,
+        snapshot: &SnapshotId,
+        paths: &[&str],
+    ) -> Result<Vec<Option<FileWork>>> {
+        let records = self.get_all(WORK_LISTS, paths.iter().map(|path| row_key(snapshot, path)))?;
+        records
+            .iter()
+            .map(|record| record.as_ref().map(Record::decode).transpose())
+            .collect()
+    }
+
+    pub(crate) fn backlog(&self, snapshot: &SnapshotId) -> Result<Backlog> {
+        let record = self.records().get(PLANS, snapshot.as_str())?;
+        let record =
+            record.ok_or_else(|| Error::Failed(format!("{snapshot} has been replaced")))?;
+
+        codec::decode_json(&record.body)
+    }
+
+    /// Returns whether the document records are just what the head and this target's filter call for.
+    fn close_active_run(&self, lease: &Lease, target: &Target) -> Result<bool> {
+        let closed = self.update_source(|source| {
+            source.tenure(lease.generation)?;
+            Some((source.work.active.take(), source.work.indexed.take()))
+        })?;
+        let (active, indexed) = closed.ok_or_else(|| lost(lease))?;
+
+        if let Some(run) = active {
+            self.update_sync(&run.token, |sync| sync.finish(SyncState::Superseded))?;
+        }
+        Ok(indexed.is_some_and(|indexed| indexed.filter == target.filter))
+    }
+
+    fn freeze(
+        &self,
+        plan: &Plan,
+        backlog: &Backlog,
+        manifest: &Manifest,
+        work: &[FileWork],
+    ) -> Result<()> {
+        let snapshot = plan.snapshot_id();
+        let record = || Record::new(snapshot.as_str());
+
+        // The plan goes first: it is how a crashed attempt's other records are found and deleted.
+        let mut writes = vec![
+            Write::Put(
+                PLANS,
+                record()
+                    .with_fields(plan)?
+                    .with_body(codec::encode_json(backlog)?),
+            ),
+            Write::Put(
+                MANIFESTS,
+                record()
+                    .with_fields(&plan.subject)?
+                    .with_body(codec::encode(manifest)?),
+            ),
+        ];
+        for row in work {
+            let record = Record::new(row_key(snapshot, &row.file.path)).with_fields(row)?;
+            writes.push(Write::Put(WORK_LISTS, record));
+        }
+        self.write(writes)
+    }
+
+    fn activate(&self, lease: &Lease, plan: &Plan) -> Result<()> {
+        let snapshot = plan.snapshot_id();
+        self.update_sync(&lease.token, |sync| {
+            sync.snapshot_id = Some(snapshot.clone())
+        })?;
+
+        let activated = self.update_source(|source| {
+            source.tenure(lease.generation)?;
+            source.work.active = Some(Active {
+                token: lease.token.clone(),
+                snapshot_id: snapshot.clone(),
+            });
+            Some(())
+        })?;
+        activated.ok_or_else(|| lost(lease))
+    }
+}
+
+/// What the keys of a run's work list and receipts start with.
+pub(crate) fn run_prefix(snapshot: &SnapshotId) -> String {
+    format!("{snapshot}/")
+}
+
+fn row_key(snapshot: &SnapshotId, path: &str) -> String {
+    run_prefix(snapshot) + &digest(&[path])
+}
+
+fn skipped_languages(work: &[FileWork]) -> BTreeMap<String, u64> {
+    let mut counts = BTreeMap::new();
+
+    for FileWork { file, change, .. } in work {
+        let is_source = matches!(file.kind, FileKind::Code | FileKind::Test);
+        if is_source && file.route == Route::Unread && *change != ChangeType::Deleted {
+            *counts.entry(file.language.to_string()).or_default() += 1;
+        }
+    }
+    counts
+}

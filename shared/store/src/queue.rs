@@ -1,0 +1,186 @@
+//! Asking for a sync, by hand or by the timer, and noticing when its events were lost.
+
+use codewake_contracts::events::SyncRequested;
+use codewake_contracts::{RepoId, SnapshotId, TraceId};
+use codewake_ports::{Error, Result};
+use jiff::{SignedDuration, Timestamp};
+
+use crate::collections::SOURCES;
+use crate::{Repo, Source, Store};
+
+const SYNC_INTERVAL: SignedDuration = SignedDuration::from_hours(1);
+const JITTER: f64 = 0.2;
+const RATE_WINDOW: SignedDuration = SignedDuration::from_hours(1);
+
+/// The most sources that one tick attends to. The rest are first in line at the next.
+const TICK_LIMIT: usize = 10_000;
+
+/// How long a sync may show no progress before the timer publishes its events again.
+pub const PATIENCE: SignedDuration = SignedDuration::from_mins(2);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trigger {
+    /// Refused while a sync is in flight, and past the limit.
+    Manual { per_hour: usize },
+    /// A push, new settings or the command line. It queues behind a sync that may have missed it.
+    Change,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Requested {
+    /// A sync that has yet to look at the source will run under this token.
+    Queued(TraceId),
+    InFlight(TraceId),
+    Limited {
+        retry_after: SignedDuration,
+    },
+}
+
+/// What one tick of the timer did, and what it leaves to the sync stage.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Tick {
+    /// Sources whose time had come. Each is claimed by one tick, however many run at once.
+    pub claimed: Vec<(RepoId, TraceId)>,
+    /// Runs that stopped making progress. Their requests are published again, on which sync
+    /// finds them [underway](crate::Acquired::Underway) and publishes what is outstanding.
+    pub stalled: Vec<(RepoId, SnapshotId)>,
+}
+
+/// An hour from `now`, give or take a fifth, so that sources drift apart.
+pub(crate) fn next_sync_after(now: Timestamp) -> Timestamp {
+    now + SYNC_INTERVAL.mul_f64(1.0 + JITTER * (2.0 * fastrand::f64() - 1.0))
+}
+
+impl Repo {
+    /// Queues a sync and publishes `sync.requested`.
+    pub fn request_sync(&self, trigger: Trigger, now: Timestamp) -> Result<Requested> {
+        let (requested, source) =
+            self.update_source(|source| (source.request(trigger, now), source.clone()))?;
+
+        if let Requested::Queued(token) = &requested {
+            self.announce(&source, token)?;
+        }
+        Ok(requested)
+    }
+
+    /// Publishes again the request of every unfinished sync that no live lease covers.
+    pub fn republish_requests(&self, now: Timestamp) -> Result<()> {
+        let Some(source) = self.source()? else {
+            return Ok(());
+        };
+
+        let unattended = source
+            .work
+            .running()
+            .filter(|_| !source.work.is_leased(now));
+        for token in unattended.into_iter().chain(&source.work.queued) {
+            self.announce(&source, token)?;
+        }
+        Ok(())
+    }
+
+    fn announce(&self, source: &Source, token: &TraceId) -> Result<()> {
+        if self.sync(token)?.is_none() {
+            self.update_sync(token, |_| ())?;
+        }
+
+        let event =
+            SyncRequested::new(self.id().clone(), token.clone(), source.owner.source_kind());
+        self.ports().bus.publish([event])
+    }
+
+    fn attend(&self, now: Timestamp, tick: &mut Tick) -> Result<()> {
+        let Some(turn) = self.update_source(|source| source.take_turn(now))? else {
+            return Ok(());
+        };
+
+        match turn {
+            Turn::Claimed(source, token) => {
+                self.announce(&source, &token)?;
+                tick.claimed.push((self.id().clone(), token));
+            }
+            Turn::Check(None) => self.republish_requests(now)?,
+            Turn::Check(Some(snapshot)) => {
+                if self
+                    .last_progress(&snapshot)?
+                    .is_none_or(|last| last + PATIENCE <= now)
+                {
+                    self.republish_requests(now)?;
+                    tick.stalled.push((self.id().clone(), snapshot));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+enum Turn {
+    Claimed(Box<Source>, TraceId),
+    /// Something is in flight; the snapshot is that of its run, if nothing waits behind that.
+    Check(Option<SnapshotId>),
+}
+
+impl Source {
+    fn request(&mut self, trigger: Trigger, now: Timestamp) -> Requested {
+        if let Trigger::Manual { per_hour } = trigger {
+            if let Some(token) = self.in_flight() {
+                return Requested::InFlight(token.clone());
+            }
+
+            let recent = &mut self.work.manual_triggers;
+            recent.retain(|&time| time + RATE_WINDOW > now);
+            if let Some(excess) = recent.len().checked_sub(per_hour) {
+                let frees_a_place = *recent.get(excess).unwrap_or(&now) + RATE_WINDOW;
+                return Requested::Limited {
+                    retry_after: now.duration_until(frees_a_place),
+                };
+            }
+            recent.push(now);
+        }
+
+        Requested::Queued(self.enqueue(now))
+    }
+
+    fn enqueue(&mut self, now: Timestamp) -> TraceId {
+        let token = self.work.queued.get_or_insert_with(TraceId::random).clone();
+
+        self.work.check_at = Some(now + PATIENCE);
+        self.last_sync = Some(token.clone());
+        token
+    }
+
+    fn take_turn(&mut self, now: Timestamp) -> Option<Turn> {
+        if self.in_flight().is_none() {
+            self.next_sync_at.filter(|&time| time <= now)?;
+            let token = self.enqueue(now);
+            return Some(Turn::Claimed(Box::new(self.clone()), token));
+        }
+
+        self.work.check_at.filter(|&time| time <= now)?;
+        self.work.check_at = Some(now + PATIENCE);
+
+        let is_last = self.work.queued.is_none() && self.work.leaseholder().is_none();
+        Some(Turn::Check(
+            self.active_snapshot().filter(|_| is_last).cloned(),
+        ))
+    }
+}
+
+impl Store {
+    /// Queues every source that is due, and publishes again the requests of overdue syncs.
+    pub fn tick(&self, now: Timestamp) -> Result<Tick> {
+        let mut tick = Tick::default();
+
+        for record in self.ports().records.due(SOURCES, "", now, TICK_LIMIT)? {
+            let source: Source = record.decode()?;
+
+            match self.repo(&source.repo_id).attend(now, &mut tick) {
+                // It was forgotten since the listing.
+                Ok(()) | Err(Error::Invalid(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        self.sweep_retired(now)?;
+        Ok(tick)
+    }
+}

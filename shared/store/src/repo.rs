@@ -1,0 +1,69 @@
+//! The handle through which one repository's records are read and written.
+
+use codewake_contracts::RepoId;
+use codewake_ports::{Collection, Context, Ports, Record, Records, Result, Scan, Write};
+use serde::de::DeserializeOwned;
+
+/// One repository's part of the store. The other modules of this crate add its methods.
+#[derive(Clone)]
+pub struct Repo {
+    id: RepoId,
+    ports: Ports,
+}
+
+impl Repo {
+    /// The repository whose batch a stage is handling.
+    pub fn of(context: &Context) -> Self {
+        Self::new(context.repo.clone(), context.ports.clone())
+    }
+
+    pub(crate) fn new(id: RepoId, scoped: Ports) -> Self {
+        Self { id, ports: scoped }
+    }
+
+    pub fn id(&self) -> &RepoId {
+        &self.id
+    }
+
+    /// Scoped to this repository.
+    pub fn ports(&self) -> &Ports {
+        &self.ports
+    }
+
+    pub(crate) fn records(&self) -> &dyn Records {
+        &*self.ports.records
+    }
+
+    /// The fields of one record, as a struct.
+    pub(crate) fn read<T: DeserializeOwned>(
+        &self,
+        collection: Collection,
+        key: &str,
+    ) -> Result<Option<T>> {
+        let record = self.records().get(collection, key)?;
+        record.as_ref().map(Record::decode).transpose()
+    }
+
+    pub(crate) fn get_all(
+        &self,
+        collection: Collection,
+        keys: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Result<Vec<Option<Record>>> {
+        let keys: Vec<_> = keys.into_iter().collect();
+        self.records().get_many(collection, &crate::borrowed(&keys))
+    }
+
+    /// The records under a prefix, without their bodies.
+    pub(crate) fn outlines(&self, collection: Collection, prefix: &str) -> Result<Vec<Record>> {
+        let scan = Scan::prefix(prefix).without_bodies();
+        self.records().scan(collection, scan)
+    }
+
+    pub(crate) fn write(&self, writes: impl IntoIterator<Item = Write>) -> Result<()> {
+        let writes: Vec<_> = writes.into_iter().collect();
+        if writes.is_empty() {
+            return Ok(());
+        }
+        self.records().write(writes)
+    }
+}

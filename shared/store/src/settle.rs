@@ -1,0 +1,86 @@
+//! Ending a run, once its snapshot is the head and its commits all have receipts.
+
+use codewake_contracts::{Diagnostic, Run, RunStatus, SnapshotId};
+use codewake_ports::Result;
+
+use crate::receipts::CommitOutcomes;
+use crate::{FileOutcome, Plan, Repo, Snapshot, SyncState};
+
+impl Repo {
+    /// Finishes the active run if nothing of it is left. Whoever may have done its last piece calls
+    /// this afterwards, so that of two who finish together, at least one sees the other's work.
+    pub fn settle(&self, snapshot_id: &SnapshotId) -> Result<()> {
+        let is_ripe = self.source()?.is_some_and(|source| {
+            source.active_snapshot() == Some(snapshot_id)
+                && source
+                    .head
+                    .is_some_and(|head| head.snapshot_id == *snapshot_id)
+        });
+        if !is_ripe {
+            return Ok(());
+        }
+
+        let Some(plan) = self.plan(snapshot_id)? else {
+            return Ok(());
+        };
+        let Some(commits) = self.all_commit_outcomes(&plan)? else {
+            return Ok(());
+        };
+        let Some(snapshot) = self.snapshot(snapshot_id)? else {
+            return Ok(());
+        };
+
+        let run = self.summarise(&plan, &snapshot, &commits)?;
+        self.update_sync(&plan.token, |sync| {
+            sync.run = Some(run.clone());
+            sync.finish(SyncState::Done);
+        })?;
+
+        self.update_source(|source| {
+            if source.active_snapshot() == Some(snapshot_id) {
+                source.dismiss(&plan.token);
+                source.work.indexed =
+                    (run.status == RunStatus::Complete).then(|| plan.target.clone());
+            }
+        })?;
+        self.prune_syncs()
+    }
+
+    fn summarise(&self, plan: &Plan, snapshot: &Snapshot, commits: &CommitOutcomes) -> Result<Run> {
+        let mut diagnostics = self.backlog(plan.snapshot_id())?.diagnostics;
+        let mut failed = false;
+
+        for receipt in self.file_receipts(plan.snapshot_id())?.into_values() {
+            failed |= receipt.outcome == FileOutcome::Failed;
+            diagnostics.extend(receipt.diagnostics);
+        }
+        for (commit, failure) in commits {
+            if let Some(reason) = failure {
+                failed = true;
+                let message = format!(
+                    "{} was not analysed, and will be tried again: {reason}",
+                    commit.short()
+                );
+                diagnostics.push(Diagnostic::error("commit_failed", message));
+            }
+        }
+        diagnostics.sort();
+        diagnostics.dedup();
+
+        Ok(Run {
+            repo_id: self.id().clone(),
+            snapshot_id: snapshot.snapshot_id.clone(),
+            commit_sha: snapshot.commit_sha.clone(),
+            status: if failed {
+                RunStatus::Degraded
+            } else {
+                RunStatus::Complete
+            },
+            files_parsed: snapshot.files_parsed,
+            commits_analyzed: commits.values().filter(|failure| failure.is_none()).count() as u64,
+            docs: snapshot.docs,
+            skipped_languages: plan.skipped_languages.clone(),
+            diagnostics,
+        })
+    }
+}

@@ -1,0 +1,194 @@
+//! Finalised snapshots: records that name immutable objects, and the swap that makes one the head.
+
+use std::collections::BTreeSet;
+
+use bytes::Bytes;
+use codewake_contracts::{ArtifactId, CommitSha, DocCounts, SnapshotId};
+use codewake_ports::{Error, Record, Result};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
+
+use crate::collections::SNAPSHOTS;
+use crate::{ENGINE_VERSION, Head, Plan, Repo, Shards, codec};
+
+pub(crate) const OBJECT_PREFIX: &str = "snapshots/";
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub snapshot_id: SnapshotId,
+    pub commit_sha: CommitSha,
+    pub generation: u64,
+    /// The graph holds the tree's Markdown and nothing else.
+    pub docs_only: bool,
+    pub node_count: u64,
+    pub edge_count: u64,
+    /// What its run had to do: the Go files that it parsed, and the files that it linked again.
+    pub files_parsed: u64,
+    pub files_linked: u64,
+    pub docs: DocCounts,
+    /// Files that failed or were missing. The graph lacks them, and the next run reads them again.
+    pub unread: BTreeSet<String>,
+    /// The key of the frozen graph that queries read.
+    pub image: String,
+    /// The shards from which an engine is restored.
+    pub engine: Shards,
+    /// The keys of the search index.
+    pub search: Vec<String>,
+}
+
+impl Snapshot {
+    /// Whether the graph is exactly that of the commit's tree, so that an engine can go on from it.
+    pub fn is_whole(&self) -> bool {
+        !self.docs_only && self.unread.is_empty()
+    }
+
+    fn to_record(&self) -> Result<Record> {
+        let artifact_id = ArtifactId::merged(&self.snapshot_id);
+        let record = Record::new(artifact_id.as_str()).with_body(codec::encode(self)?);
+        record.with_fields(&SnapshotFields {
+            artifact_id,
+            commit_sha: self.commit_sha.clone(),
+            engine_version: ENGINE_VERSION,
+            node_count: self.node_count,
+            edge_count: self.edge_count,
+        })
+    }
+
+    pub(crate) fn objects(&self) -> impl Iterator<Item = &String> {
+        self.engine
+            .values()
+            .chain(&self.search)
+            .chain([&self.image])
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct SnapshotFields {
+    artifact_id: ArtifactId,
+    commit_sha: CommitSha,
+    engine_version: u32,
+    node_count: u64,
+    edge_count: u64,
+}
+
+/// An object's key names the generation that wrote it. A snapshot can only name objects of its own
+/// generation or of its base, so an older one that the head does not name is garbage for good, and
+/// deleting it races with nothing.
+pub(crate) fn object_key(generation: u64, name: &str) -> String {
+    format!("{OBJECT_PREFIX}{generation}/{name}")
+}
+
+pub(crate) fn content_name(content: &[u8]) -> String {
+    format!("{:032x}", xxh3_128(content))
+}
+
+pub(crate) fn object_generation(key: &str) -> Option<u64> {
+    key.strip_prefix(OBJECT_PREFIX)?
+        .split_once('/')?
+        .0
+        .parse()
+        .ok()
+}
+
+impl Repo {
+    /// The latest finalised snapshot. One built by another version of the engine counts as none.
+    pub fn head(&self) -> Result<Option<Snapshot>> {
+        let mut tried = None;
+
+        // Two quick syncs can prune a head between the two reads.
+        loop {
+            let head = self.source()?.and_then(|source| source.head);
+            let Some(head) = head.filter(|head| tried.as_ref() != Some(&head.snapshot_id)) else {
+                return Ok(None);
+            };
+
+            match self.snapshot(&head.snapshot_id)? {
+                Some(snapshot) => return Ok(Some(snapshot)),
+                None => tried = Some(head.snapshot_id),
+            }
+        }
+    }
+
+    pub fn snapshot(&self, id: &SnapshotId) -> Result<Option<Snapshot>> {
+        let Some(record) = self
+            .records()
+            .get(SNAPSHOTS, ArtifactId::merged(id).as_str())?
+        else {
+            return Ok(None);
+        };
+
+        if record.decode::<SnapshotFields>()?.engine_version != ENGINE_VERSION {
+            return Ok(None);
+        }
+        codec::decode(&record.body).map(Some)
+    }
+
+    /// Stores an object for the plan's snapshot to name, and returns its key.
+    pub fn put_object(&self, plan: &Plan, content: Bytes) -> Result<String> {
+        let key = plan.object_key(&content_name(&content));
+
+        self.ports().objects.put(&key, content)?;
+        Ok(key)
+    }
+
+    /// The content of objects that a snapshot names, in order.
+    ///
+    /// They outlive the snapshot's time as the head by one sync, unless `gc` runs.
+    pub fn objects(&self, keys: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Vec<Bytes>> {
+        let keys: Vec<_> = keys.into_iter().collect();
+        let found = self.ports().objects.get_many(&crate::borrowed(&keys))?;
+
+        let objects: Option<Vec<_>> = found.into_iter().collect();
+        objects.ok_or_else(|| {
+            Error::Failed(format!(
+                "a snapshot of {} was replaced while it was read",
+                self.id()
+            ))
+        })
+    }
+
+    /// Stores the graph of a snapshot that another producer named. It never becomes the head, and
+    /// its image goes with the next one that does.
+    pub fn put_foreign_snapshot(&self, mut snapshot: Snapshot, image: Bytes) -> Result<()> {
+        snapshot.image = object_key(0, &content_name(&image));
+
+        self.ports().objects.put(&snapshot.image, image)?;
+        self.records().put(SNAPSHOTS, snapshot.to_record()?)
+    }
+
+    /// Makes `snapshot` the head, and returns it as it is stored. `None` if its run was superseded.
+    pub fn finalise(&self, snapshot: Snapshot) -> Result<Option<Snapshot>> {
+        // Of two merges of one run the first stands, since pruning may have acted on it already.
+        let stored = match self.records().swap(SNAPSHOTS, &snapshot.to_record()?)? {
+            Some(_) => Some(snapshot),
+            None => self.snapshot(&snapshot.snapshot_id)?,
+        };
+        let is_forgotten = self.sweep_if_forgotten()?;
+        let Some(snapshot) = stored.filter(|_| !is_forgotten) else {
+            return Ok(None);
+        };
+
+        let is_head = self.update_source(|source| {
+            if source
+                .head
+                .as_ref()
+                .is_some_and(|head| head.snapshot_id == snapshot.snapshot_id)
+            {
+                return true;
+            }
+
+            let is_active = source.active_snapshot() == Some(&snapshot.snapshot_id);
+            if is_active {
+                source.head = Some(Head {
+                    snapshot_id: snapshot.snapshot_id.clone(),
+                    commit_sha: snapshot.commit_sha.clone(),
+                    generation: snapshot.generation,
+                    finalised_at: Timestamp::now(),
+                });
+            }
+            is_active
+        })?;
+        Ok(is_head.then_some(snapshot))
+    }
+}
