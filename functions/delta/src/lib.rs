@@ -1,1 +1,125 @@
-//! The delta stage.
+//! The delta stage: walks an engine through a batch of commits, and stores what each one changed.
+
+mod ledger;
+mod start;
+
+use std::ops::ControlFlow;
+
+use codewake_contracts::events::CommitsChanged;
+use codewake_contracts::{Event, StageName};
+use codewake_engine::analysis::{Evidence, Scope};
+use codewake_engine::graph::GraphDelta;
+use codewake_engine::{Engine, Transition};
+use codewake_git::{Commit, Repository};
+use codewake_ports::{Context, Error, Outcome, Result, Stage};
+use codewake_store::{CommitEvidence, CommitInfo, EncodedDelta, Repo, WarmEngine, WarmEngines};
+
+use self::ledger::Ledger;
+use self::start::{Start, cheapest_start};
+
+#[derive(Clone, Default)]
+pub struct Delta {
+    warm: WarmEngines,
+}
+
+impl Delta {
+    /// Starts from an engine in `warm` where that is cheapest, and leaves its own there.
+    pub fn new(warm: WarmEngines) -> Self {
+        Self { warm }
+    }
+
+    /// Takes the commits in the order given. Sync publishes one in which an engine moves least.
+    fn walk(
+        &self,
+        context: &Context,
+        repository: &Repository,
+        commits: &[Commit],
+        ledger: &mut Ledger,
+    ) -> Result<()> {
+        let Some(first) = commits.first() else {
+            return Ok(());
+        };
+        let Start { mut cursor, saved_as } = cheapest_start(&Repo::of(context), repository, &self.warm, first)?;
+
+        let mut reached = None;
+        let walked = cursor.replay(commits, |commit, engine, transition| {
+            let delta = transition.map_err(Error::from).and_then(|transition| {
+                reached = Some(commit.sha.clone());
+                describe(commit, engine, &transition, repository.has_lacked_blobs())
+            });
+
+            match ledger.record(commit, delta) {
+                Ok(()) if !context.deadline.has_passed() => ControlFlow::Continue(()),
+                stop => ControlFlow::Break(stop),
+            }
+        });
+
+        if let Some(commit_sha) = reached.filter(|_| !repository.has_lacked_blobs()) {
+            let engine = cursor.into_engine();
+            self.warm.put(&context.repo, WarmEngine { engine, commit_sha, saved_as });
+        }
+        walked.break_value().unwrap_or(Ok(()))
+    }
+}
+
+impl Stage for Delta {
+    fn name(&self) -> StageName {
+        StageName::Delta
+    }
+
+    fn handle(&self, context: &Context, events: &[Event]) -> Result<Vec<Outcome>> {
+        if context.deadline.has_passed() {
+            return Ok(vec![Outcome::out_of_time(); events.len()]);
+        }
+        let mut ledger = Ledger::new(Repo::of(context), events);
+
+        let result = match Repository::from_mirror(&*context.ports.mirror, &context.repo) {
+            Ok(repository) => {
+                let commits = ledger.lacking_deltas(&repository)?;
+                self.walk(context, &repository, &commits, &mut ledger)
+            }
+            Err(error) => Err(error.into()),
+        };
+        ledger.close(result)
+    }
+
+    fn abandon(&self, context: &Context, events: &[Event], reason: &str) -> Result<()> {
+        let events = events.iter().filter_map(commit_event);
+        ledger::give_up(&Repo::of(context), events.map(|event| (event, reason)))
+    }
+}
+
+fn commit_event(event: &Event) -> Option<&CommitsChanged> {
+    match event {
+        Event::CommitsChanged(event) => Some(event),
+        _ => None,
+    }
+}
+
+/// The evidence is gathered now, while the engine holds the graph of this commit.
+fn describe(
+    commit: &Commit,
+    engine: &Engine,
+    transition: &Transition,
+    lacks_blobs: bool,
+) -> Result<EncodedDelta> {
+    let evidence = match commit.shallow {
+        true => Evidence::shallow_boundary(),
+        false => Evidence::gather(engine, transition, Scope::Stored),
+    };
+    let graph = GraphDelta {
+        lineage: evidence.lineage(),
+        shallow_boundary: commit.shallow,
+        ..transition.delta(engine)
+    };
+
+    let commit = CommitInfo {
+        sha: commit.sha.clone(),
+        parents: commit.parents.clone(),
+        author: commit.author.clone(),
+        time: commit.time,
+        subject: commit.subject().to_owned(),
+        provisional: commit.shallow || lacks_blobs,
+    };
+    EncodedDelta::new(CommitEvidence { commit, evidence }, graph)
+}

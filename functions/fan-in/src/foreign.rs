@@ -1,0 +1,43 @@
+//! Snapshots that another producer announced. They have no work list, so their graph comes from git.
+
+use codewake_contracts::events::ParserDiagnosticsReady;
+use codewake_contracts::{Diagnostic, JobId, Subject};
+use codewake_engine::image::Image;
+use codewake_git::{Cursor, Repository};
+use codewake_ports::{Error, Result};
+use codewake_store::{Repo, Snapshot};
+
+use crate::announce;
+use crate::merge::count;
+
+pub(crate) fn merge(repo: &Repo, subject: &Subject) -> Result<()> {
+    let cursor = read(repo, subject).map_err(Error::from);
+    if let Err(Error::Invalid(reason)) = &cursor {
+        let job = JobId::of_file(&subject.snapshot_id, "");
+        let diagnostics = vec![Diagnostic::error("commit_unavailable", reason)];
+        repo.ports().bus.publish([ParserDiagnosticsReady::new(subject, job, diagnostics)])?;
+    }
+
+    let cursor = cursor?;
+    let graph = cursor.engine().graph();
+    let (node_count, edge_count) = count(graph);
+    let snapshot = Snapshot {
+        snapshot_id: subject.snapshot_id.clone(),
+        commit_sha: subject.commit_sha.clone(),
+        node_count,
+        edge_count,
+        ..Snapshot::default()
+    };
+
+    repo.put_foreign_snapshot(snapshot.clone(), Image::freeze(graph).bytes())?;
+    announce(repo, subject, &snapshot)
+}
+
+fn read(repo: &Repo, subject: &Subject) -> codewake_git::Result<Cursor> {
+    let repository = Repository::from_mirror(&*repo.ports().mirror, repo.id())?;
+    let tree = repository.tree_of(&subject.commit_sha)?;
+
+    let mut cursor = Cursor::new(repository);
+    cursor.advance(tree)?;
+    Ok(cursor)
+}

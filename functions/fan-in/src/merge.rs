@@ -1,0 +1,179 @@
+//! Advancing the base snapshot's engine by a run's files, and storing what queries read.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use codewake_contracts::{ArtifactId, ChangeType, SnapshotId};
+use codewake_engine::graph::{Graph, Traits, View};
+use codewake_engine::image::Image;
+use codewake_engine::{Change, Engine, Shard};
+use codewake_extract::Facts;
+use codewake_ports::{Error, Result};
+use codewake_store::{
+    FileOutcome, FileReceipt, FileWork, Plan, Repo, Route, Shards, Snapshot, WarmEngine, WarmEngines,
+};
+
+/// Artifacts whose encoded bodies are in memory together.
+const SLICE: usize = 2048;
+
+/// A run whose every file has a receipt.
+pub(crate) struct Merge<'a> {
+    repo: &'a Repo,
+    plan: &'a Plan,
+    base: Option<Snapshot>,
+    work: Vec<FileWork>,
+    receipts: BTreeMap<String, FileReceipt>,
+}
+
+impl<'a> Merge<'a> {
+    pub fn when_covered(repo: &'a Repo, plan: &'a Plan) -> Result<Option<Self>> {
+        if !repo.may_be_covered(plan)? {
+            return Ok(None);
+        }
+
+        let receipts = repo.file_receipts(plan.snapshot_id())?;
+        let work = repo.work_list(plan.snapshot_id())?;
+        if work.iter().any(|row| row.needs_receipt() && !receipts.contains_key(&row.file.path)) {
+            return Ok(None);
+        }
+
+        let load = |id| repo.snapshot(id)?.ok_or_else(|| replaced(id));
+        let base = plan.base.as_ref().map(load).transpose()?;
+        Ok(Some(Self { repo, plan, base, work, receipts }))
+    }
+
+    /// The new head, unless the run was superseded meanwhile.
+    pub fn finalise(self, warm: &WarmEngines) -> Result<Option<Snapshot>> {
+        let (engine, changes) = rayon::join(|| self.base_engine(warm), || self.changes());
+        let mut engine = engine?;
+        let files_linked = engine.advance(changes?).relinked_files() as u64;
+
+        let snapshot = Snapshot { files_linked, ..self.store(&mut engine)? };
+        let head = self.repo.finalise(snapshot)?;
+
+        if let Some(head) = head.as_ref().filter(|head| head.is_whole()) {
+            let (commit_sha, saved_as) = (head.commit_sha.clone(), Some(head.snapshot_id.clone()));
+            warm.put(self.repo.id(), WarmEngine { engine, commit_sha, saved_as });
+        }
+        Ok(head)
+    }
+
+    fn base_engine(&self, warm: &WarmEngines) -> Result<Engine> {
+        let Some(base) = &self.base else {
+            return Ok(Engine::new());
+        };
+
+        let is_at_base = |warm: &WarmEngine| {
+            warm.commit_sha == base.commit_sha && warm.saved_as.as_ref() == Some(&base.snapshot_id)
+        };
+        match warm.take(self.repo.id(), is_at_base) {
+            Some(warm) => Ok(warm.engine),
+            None => self.repo.restore_engine(base),
+        }
+    }
+
+    /// The same changes as a [`Cursor`](codewake_git::Cursor) would read from git.
+    fn changes(&self) -> Result<Vec<Change>> {
+        let change = |path: &str, facts| Change { path: path.into(), facts };
+        let (parsed, others): (Vec<_>, Vec<_>) =
+            self.work.iter().partition(|row| self.outcome(row) == Some(FileOutcome::Parsed));
+
+        let departed = self.work.iter().filter_map(|row| row.old_path.as_deref());
+        let mut changes: Vec<_> = departed.map(|path| change(path, None)).collect();
+
+        changes.extend(others.iter().map(|row| {
+            let facts = if row.needs_receipt() { Facts::Unreadable } else { Facts::Opaque };
+            change(&row.file.path, (row.change != ChangeType::Deleted).then_some(facts))
+        }));
+
+        for rows in parsed.chunks(SLICE) {
+            let id = |row: &&FileWork| ArtifactId::of_file(self.plan.snapshot_id(), &row.file.path);
+            let ids: Vec<_> = rows.iter().map(id).collect();
+
+            for (row, facts) in rows.iter().zip(self.repo.facts(&ids)?) {
+                let facts = facts.ok_or_else(|| replaced(self.plan.snapshot_id()))?;
+                changes.push(change(&row.file.path, Some(facts)));
+            }
+        }
+
+        changes.sort_unstable_by(|left, right| left.path.cmp(&right.path));
+        Ok(changes)
+    }
+
+    fn store(&self, engine: &mut Engine) -> Result<Snapshot> {
+        let changed = engine.save_changed();
+        let graph = engine.graph();
+
+        let (search, (image, shards)) = rayon::join(
+            || self.index_for_search(graph),
+            || rayon::join(|| self.freeze(graph), || self.save(changed)),
+        );
+        let (node_count, edge_count) = count(graph);
+
+        let is_go = |row: &&FileWork| row.is_for(Route::Code) && row.file.language == "go";
+        let outcomes = self.work.iter().filter(is_go).map(|row| self.outcome(row));
+
+        Ok(Snapshot {
+            snapshot_id: self.plan.snapshot_id().clone(),
+            commit_sha: self.plan.subject.commit_sha.clone(),
+            generation: self.plan.generation,
+            docs_only: self.plan.target.docs_only,
+            node_count,
+            edge_count,
+            files_parsed: outcomes.filter(|&outcome| outcome == Some(FileOutcome::Parsed)).count() as u64,
+            files_linked: 0,
+            docs: self.repo.finalize_documents(self.plan, &self.receipts)?,
+            unread: self.unread(),
+            image: image?,
+            engine: shards?,
+            search: search?,
+        })
+    }
+
+    fn save(&self, changed: Vec<(Shard, Vec<u8>)>) -> Result<Shards> {
+        let mut shards = self.base.as_ref().map_or_else(Shards::new, |base| base.engine.clone());
+        shards.extend(self.repo.put_shards(self.plan, changed)?);
+        Ok(shards)
+    }
+
+    fn freeze(&self, graph: &Graph) -> Result<String> {
+        self.repo.put_object(self.plan, Image::freeze(graph).bytes())
+    }
+
+    fn index_for_search(&self, graph: &Graph) -> Result<Vec<String>> {
+        let manifest = self.repo.manifest(self.plan.snapshot_id())?;
+        let changed: Vec<_> = self.work.iter().map(|row| row.file.path.as_str()).collect();
+
+        codewake_search::update(
+            (&*self.repo.ports().objects, &self.plan.object_key("search")),
+            self.base.as_ref().map_or(&[], |base| &base.search),
+            graph,
+            &changed,
+            &|paths| self.repo.texts(&manifest, paths),
+        )
+    }
+
+    fn unread(&self) -> BTreeSet<String> {
+        let is_unread =
+            |row: &&FileWork| matches!(self.outcome(row), Some(FileOutcome::Failed | FileOutcome::Missing));
+        self.work.iter().filter(is_unread).map(|row| row.file.path.clone()).collect()
+    }
+
+    fn outcome(&self, row: &FileWork) -> Option<FileOutcome> {
+        let receipt = self.receipts.get(&row.file.path).filter(|_| row.needs_receipt());
+        receipt.map(|receipt| receipt.outcome)
+    }
+}
+
+/// The nodes and edges that an export has.
+pub(crate) fn count(graph: &Graph) -> (u64, u64) {
+    let visible = graph.nodes().filter(|&node| !graph.traits(node).contains(Traits::PLACEHOLDER));
+
+    visible.fold((0, 0), |(nodes, edges), node| {
+        let published = graph.outgoing(node).filter_map(|(relation, to)| relation.published(node, to));
+        (nodes + 1, edges + published.count() as u64)
+    })
+}
+
+fn replaced(snapshot: &SnapshotId) -> Error {
+    Error::Failed(format!("{snapshot} has been replaced"))
+}
