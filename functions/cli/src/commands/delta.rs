@@ -1,0 +1,88 @@
+//! `delta`: what one commit did to the graph.
+
+use anyhow::Result;
+use codewake_contracts::delta::Delta;
+use codewake_contracts::graph::Edge;
+
+use crate::limit::Limit;
+use crate::page::Page;
+use crate::render::{node_row, qualified, short_sha};
+use crate::session::Session;
+use crate::text::{dim, plain, yellow};
+
+const SCREENFUL: usize = 15;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A full or short SHA, a branch, a tag or HEAD~3 [default: the latest snapshot]
+    rev: Option<String>,
+
+    #[command(flatten)]
+    limit: Limit,
+}
+
+pub fn run(args: Args, session: &Session) -> Result<()> {
+    let repository = session.repository()?;
+    let mut delta = repository.delta(&session.revision(&repository, args.rev)?)?;
+    let limit = args
+        .limit
+        .resolve(session.json, SCREENFUL)
+        .unwrap_or(usize::MAX);
+
+    if session.json && limit < usize::MAX {
+        session.note(&format!("before --limit: {}", totals(&delta)));
+        cut(&mut delta, limit);
+    }
+    session.print(&delta, |page| text(page, &delta, limit))
+}
+
+fn text(page: &mut Page, delta: &Delta, limit: usize) {
+    let against = match &delta.parent_sha {
+        Some(parent) => plain(" against ") + yellow(short_sha(parent)),
+        None if delta.shallow_boundary => plain(" lacks its parent in this shallow clone"),
+        None => plain(" is a root commit"),
+    };
+    page.line(yellow(short_sha(&delta.commit_sha)) + against + ": " + totals(delta));
+
+    page.section("Nodes added", &delta.nodes.added, limit, node_row);
+    page.section("Nodes removed", &delta.nodes.removed, limit, node_row);
+    page.section("Nodes modified", &delta.nodes.modified, limit, node_row);
+    page.section("Renamed or moved", &delta.lineage, limit, |page, pair| {
+        vec![
+            qualified(&pair.from),
+            dim("→"),
+            qualified(&pair.to),
+            page.place(&pair.to),
+        ]
+    });
+
+    let edge_row = |_: &Page, edge: &Edge| vec![plain(&edge.from), dim(edge.kind), plain(&edge.to)];
+    page.section("Edges added", &delta.edges.added, limit, edge_row);
+    page.section("Edges removed", &delta.edges.removed, limit, edge_row);
+    page.section(
+        "Not read in full",
+        &delta.unknown_files,
+        limit,
+        |page, file| vec![plain(page.path(file))],
+    );
+}
+
+fn totals(Delta { nodes, edges, .. }: &Delta) -> String {
+    format!(
+        "nodes +{} -{} ~{}, edges +{} -{}",
+        nodes.added.len(),
+        nodes.removed.len(),
+        nodes.modified.len(),
+        edges.added.len(),
+        edges.removed.len()
+    )
+}
+
+fn cut(delta: &mut Delta, limit: usize) {
+    delta.nodes.added.truncate(limit);
+    delta.nodes.removed.truncate(limit);
+    delta.nodes.modified.truncate(limit);
+    delta.edges.added.truncate(limit);
+    delta.edges.removed.truncate(limit);
+    delta.lineage.truncate(limit);
+}

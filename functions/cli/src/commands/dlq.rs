@@ -1,0 +1,64 @@
+//! `dlq`: the messages that failed every try.
+
+use anyhow::Result;
+use codewake_ports::delivery::Until;
+use codewake_ports::{DeadLetter, Routing};
+use serde_json::json;
+
+use crate::session::Session;
+use crate::text::{bold, count, dim, plain};
+
+#[derive(clap::Subcommand)]
+pub enum Action {
+    /// List the dead letters of every repository, or of --repo
+    List,
+    /// Publish them again
+    Redrive,
+}
+
+pub fn run(action: Action, session: &Session) -> Result<()> {
+    let mut letters = session.backend()?.ports().bus.dead_letters()?;
+    if let Some(name) = &session.repo {
+        let id = session.source_named(name)?.repo_id;
+        letters.retain(|letter| Routing::of(&letter.payload).repo_id == id);
+    }
+
+    match action {
+        Action::List => list(&letters, session),
+        Action::Redrive => redrive(&letters, session),
+    }
+}
+
+fn list(letters: &[DeadLetter], session: &Session) -> Result<()> {
+    session.print(&letters, |page| {
+        if letters.is_empty() {
+            page.line("No dead letters.");
+        }
+        page.table(letters.iter().map(|letter| {
+            vec![
+                dim(letter.failed_at.strftime("%F %T")),
+                bold(Routing::of(&letter.payload).repo_id),
+                plain(letter.subscription.stage),
+                dim(letter.subscription.stream),
+                plain(&letter.reason),
+            ]
+        }));
+    })
+}
+
+fn redrive(letters: &[DeadLetter], session: &Session) -> Result<()> {
+    let backend = session.backend()?;
+    backend.ports().bus.redrive(letters)?;
+
+    // The embedded bus lives only as long as this process.
+    if !backend.is_shared() {
+        backend.delivery()?.run(Until::Idle)?;
+    }
+
+    session.print(&json!({ "redriven": letters.len() }), |page| {
+        page.line(format!(
+            "Published {} again.",
+            count(letters.len(), "dead letter")
+        ));
+    })
+}

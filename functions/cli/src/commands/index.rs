@@ -1,0 +1,213 @@
+//! `index`: takes a repository through the six stages, and says what it found.
+
+use std::io::{self, IsTerminal};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use codewake_contracts::{DocCounts, Run, RunStatus};
+use codewake_git::Location;
+use codewake_pipeline::{Backend, Request};
+use codewake_store::History;
+use codewake_store::filter::Filter;
+use itertools::Itertools;
+
+use crate::page::Page;
+use crate::progress::Progress;
+use crate::render;
+use crate::session::Session;
+use crate::text::{bold, count, cyan, dim, green, plain, yellow};
+
+const DIAGNOSTICS_SHOWN: usize = 8;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A checkout or any directory in it, a bare repository, or a URL [default: --repo, else .]
+    #[arg(value_name = "PATH|URL")]
+    location: Option<String>,
+
+    /// The branch, tag or commit to index [default: HEAD]
+    #[arg(long = "ref", value_name = "REF")]
+    git_ref: Option<String>,
+
+    /// How many commits to analyse; a wider one later fills in the rest
+    #[arg(long, value_name = "all|none|N", default_value = "all")]
+    history: History,
+
+    /// Keep only the docs that match: * is any run, / included, and ? one character. Globs are
+    /// remembered until others are given
+    #[arg(long, value_name = "GLOB")]
+    include: Vec<String>,
+
+    /// Leave out the docs that match, even if they are included
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+
+    /// Index the Markdown and nothing else
+    #[arg(long)]
+    docs_only: bool,
+
+    /// Run every stage, but only log what would be written
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+pub fn run(args: Args, session: &Session) -> Result<()> {
+    let has_globs = !args.include.is_empty() || !args.exclude.is_empty();
+    let request = Request {
+        location: location(args.location, session)?,
+        git_ref: args.git_ref,
+        history: args.history,
+        docs_only: args.docs_only,
+        filter: has_globs
+            .then(|| Filter::new(&args.include, &args.exclude))
+            .transpose()?,
+    };
+    if let Some(root) = request.location.path() {
+        session.enter(root);
+    }
+
+    let started = Instant::now();
+    let backend = if args.dry_run {
+        session.backend()?.dry_run()?
+    } else {
+        session.backend()?.clone()
+    };
+    let run = if io::stderr().is_terminal() && !args.dry_run {
+        let progress = Progress::start();
+        backend.index_observed(&request, |phase| progress.show(phase))?
+    } else {
+        backend.index(&request)?
+    };
+    if session.json {
+        return session.print_json(&run);
+    }
+
+    let mut page = session.page();
+    summary(&mut page, &run, &backend, started.elapsed())?;
+    if args.dry_run {
+        page.gap();
+        page.line("This was a dry run: nothing was stored.");
+    } else if run.status != RunStatus::Unchanged {
+        next_steps(&mut page, &request, &run);
+    }
+    Ok(page.print()?)
+}
+
+fn location(argument: Option<String>, session: &Session) -> Result<Location> {
+    let text = argument
+        .or(session.repo.clone())
+        .unwrap_or_else(|| ".".to_owned());
+    let parsed = Location::parse(&text);
+
+    // An id or a bare name means wherever that repository was indexed from.
+    match parsed
+        .is_err()
+        .then(|| session.source_named(&text).ok())
+        .flatten()
+    {
+        Some(source) => Ok(Location::parse(&source.location)?),
+        None => Ok(parsed?),
+    }
+}
+
+fn summary(page: &mut Page, run: &Run, backend: &Backend, took: Duration) -> Result<()> {
+    let subject = bold(&run.repo_id) + " at " + yellow(run.commit_sha.short());
+    let took = dim(format!(" in {:.1} s", took.as_secs_f64()));
+    match run.status {
+        RunStatus::Complete => page.heading(green("Indexed ") + subject + took),
+        RunStatus::Degraded => page.heading(yellow("Indexed with failures ") + subject + took),
+        RunStatus::Unchanged => {
+            page.line(subject + " is unchanged");
+            return Ok(());
+        }
+    }
+
+    let graph = backend.store().repo(&run.repo_id).head()?.map(|head| {
+        format!(
+            "{}, {}",
+            count(head.node_count as usize, "node"),
+            count(head.edge_count as usize, "edge")
+        )
+    });
+    let skipped = (run.skipped_languages.iter())
+        .sorted_by_key(|&(_, files)| std::cmp::Reverse(files))
+        .map(|(language, &files)| count(files as usize, &format!("{language} file")));
+
+    let facts = [
+        (
+            "Code",
+            format!("{} parsed", count(run.files_parsed as usize, "Go file")),
+        ),
+        ("Docs", documents(run.docs)),
+        ("Graph", graph.unwrap_or_default()),
+        (
+            "History",
+            format!(
+                "{} analysed",
+                count(run.commits_analyzed as usize, "commit")
+            ),
+        ),
+        ("Skipped", { skipped }.join(", ")),
+    ];
+    let facts = facts.into_iter().filter(|(_, fact)| !fact.is_empty());
+    page.table(facts.map(|(label, fact)| vec![dim(label), plain(fact)]));
+
+    if !run.diagnostics.is_empty() {
+        page.heading(bold("Diagnostics") + dim(format!(" ({})", run.diagnostics.len())));
+        render::diagnostics(
+            page,
+            &run.diagnostics,
+            DIAGNOSTICS_SHOWN,
+            "`codewake status --all` shows them",
+        );
+    }
+    Ok(())
+}
+
+fn documents(docs: DocCounts) -> String {
+    let outcomes = [
+        (docs.added, "added"),
+        (docs.updated, "updated"),
+        (docs.moved, "moved"),
+        (docs.deleted, "deleted"),
+        (docs.failed, "failed"),
+        (docs.unchanged, "unchanged"),
+    ];
+    let happened = outcomes.into_iter().filter(|&(number, _)| number > 0);
+    happened
+        .map(|(number, outcome)| format!("{number} {outcome}"))
+        .join(", ")
+}
+
+fn next_steps(page: &mut Page, request: &Request, run: &Run) {
+    let here = Location::of_path(".".as_ref()).is_ok_and(|here| here.repo_id() == run.repo_id);
+    let repo = if here {
+        String::new()
+    } else {
+        format!(" --repo {}", run.repo_id)
+    };
+
+    let has_code = !request.docs_only;
+    let has_history = has_code && request.history != History::None;
+    let steps = [
+        (has_code, "overview", "its packages and most used symbols"),
+        (
+            has_history,
+            "show",
+            "what the last commit changed, broke and reached",
+        ),
+        (has_code, "callers SYMBOL", "who calls a function"),
+        (!has_code, "docs", "the documents"),
+        (true, "search WORDS", "find something by plain words"),
+    ];
+
+    page.heading(bold("Try"));
+    page.table(
+        steps
+            .into_iter()
+            .filter(|step| step.0)
+            .map(|(_, command, purpose)| {
+                vec![cyan(format!("codewake {command}{repo}")), dim(purpose)]
+            }),
+    );
+}

@@ -1,0 +1,70 @@
+//! `log`: commits with their verdicts, or the life of one symbol.
+
+use anyhow::Result;
+use codewake_query::LogQuery;
+use codewake_query::answer::LogEntry;
+
+use crate::limit::Limit;
+use crate::render::{analysis, day, short_sha};
+use crate::session::Session;
+use crate::text::{Text, dim, plain, red, yellow};
+
+const SCREENFUL: usize = 30;
+const LONGEST_SUBJECT: usize = 72;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only the commits that changed this symbol, across renames and moves
+    symbol: Option<String>,
+
+    /// Only the commits that break the public API
+    #[arg(long)]
+    breaking: bool,
+
+    #[command(flatten)]
+    limit: Limit,
+}
+
+pub fn run(args: Args, session: &Session) -> Result<()> {
+    let repository = session.repository()?;
+    session.note_if_moved_on(&repository);
+
+    let log = repository.log(&LogQuery {
+        symbol: args.symbol.map(|symbol| session.rooted(&symbol)),
+        breaking: args.breaking,
+        at: session.at.clone(),
+        limit: args.limit.resolve(session.json, SCREENFUL),
+    })?;
+
+    let is_empty = log.total == 0;
+    session.print_list(log, |page, entries| {
+        if is_empty {
+            page.line("No indexed commit matches.");
+        }
+        page.table(entries.iter().map(row));
+    })
+}
+
+fn row(entry: &LogEntry) -> Vec<Text> {
+    let verdict = entry
+        .change
+        .map_or_else(|| analysis::semver(entry.semver), analysis::change);
+
+    let mut line = plain(console::truncate_str(&entry.subject, LONGEST_SUBJECT, "…"));
+    if let Some(former) = &entry.from_id {
+        line += dim(format!("  was {former}"));
+    }
+    if entry.breaking > 0 {
+        line += red(format!("  {} breaking", entry.breaking));
+    }
+    if entry.stale_docs > 0 {
+        line += yellow(format!("  {} stale in docs", entry.stale_docs));
+    }
+
+    vec![
+        yellow(short_sha(&entry.commit_sha)),
+        dim(day(&entry.date)),
+        verdict,
+        line,
+    ]
+}

@@ -1,0 +1,167 @@
+//! `show` and `diff`: the analysis of a commit, a range or uncommitted work.
+
+use anyhow::Result;
+use codewake_contracts::analysis::Analysis;
+use codewake_query::Repository;
+use codewake_query::answer::Report;
+
+use crate::failure::{Gate, Usage, ignore_closed_pipe};
+use crate::limit::Limit;
+use crate::render::{self, analysis, markdown};
+use crate::session::Session;
+use crate::text::{Text, count};
+
+const ITEMS_IN_TEXT: usize = 10;
+const ITEMS_IN_COMMENT: usize = 50;
+
+#[derive(clap::Args)]
+pub struct ShowArgs {
+    /// A full or short SHA, a branch, a tag or HEAD~3 [default: the latest snapshot]
+    rev: Option<String>,
+
+    #[command(flatten)]
+    review: Review,
+}
+
+#[derive(clap::Args)]
+pub struct DiffArgs {
+    /// BASE..HEAD, or BASE...HEAD to start from their merge base; BASE alone compares it with the
+    /// working tree [default: uncommitted work]
+    range: Option<String>,
+
+    #[command(flatten)]
+    review: Review,
+}
+
+#[derive(clap::Args)]
+struct Review {
+    /// The form of the output
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+
+    /// Exit with status 1 on these findings; repeat it, or separate them with commas
+    #[arg(long, value_enum, value_name = "FINDING", value_delimiter = ',')]
+    fail_on: Vec<Finding>,
+
+    /// Also list the uses of each broken symbol in the other indexed repositories
+    #[arg(long)]
+    uses_elsewhere: bool,
+
+    /// Add to the JSON how often each changed symbol has changed
+    #[arg(long)]
+    churn: bool,
+
+    #[command(flatten)]
+    limit: Limit,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    /// For a pull-request comment
+    Markdown,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Finding {
+    /// A change that can stop an importer from compiling
+    Breaking,
+    /// A mention or link in the docs that the change made wrong
+    StaleDocs,
+    /// An analysis that could have missed something, as when a file does not parse
+    Incomplete,
+}
+
+pub fn show(args: ShowArgs, session: &Session) -> Result<()> {
+    let repository = session.repository()?;
+    let report = repository.show(&session.revision(&repository, args.rev)?)?;
+
+    let sha = report.analysis.commit_sha.clone().unwrap_or_default();
+    let title = report
+        .commit
+        .as_ref()
+        .map(|commit| render::commit_line(sha.as_str(), commit));
+    args.review
+        .conclude(session, &repository, report, title.unwrap_or_default())
+}
+
+pub fn diff(args: DiffArgs, session: &Session) -> Result<()> {
+    let repository = session.repository_or_checkout()?;
+    let report = repository.diff(args.range.as_deref())?;
+
+    let title = analysis::range(&report.analysis);
+    args.review.conclude(session, &repository, report, title)
+}
+
+impl Review {
+    fn conclude(
+        &self,
+        session: &Session,
+        repository: &Repository,
+        mut report: Report,
+        title: Text,
+    ) -> Result<()> {
+        if session.json && self.format == Format::Markdown {
+            return Err(Usage::of("--format markdown is not JSON; drop one flag"));
+        }
+        if self.uses_elsewhere {
+            repository.add_uses_elsewhere(&mut report, &session.repositories()?)?;
+        }
+        if self.churn || (!session.json && self.format == Format::Text) {
+            repository.add_churn(&mut report)?;
+        }
+
+        let findings = self.findings(&report.analysis);
+        // A reader that stops early, such as `head`, must not open the gate.
+        ignore_closed_pipe(self.print(session, report, title))?;
+
+        if findings.is_empty() {
+            return Ok(());
+        }
+        Err(Gate(findings.join(" and ")).into())
+    }
+
+    fn print(&self, session: &Session, mut report: Report, title: Text) -> Result<()> {
+        let limit = |screenful| {
+            self.limit
+                .resolve(session.json, screenful)
+                .unwrap_or(usize::MAX)
+        };
+        if self.format == Format::Markdown {
+            return session.write(&markdown::comment(&report, limit(ITEMS_IN_COMMENT)));
+        }
+
+        let limit = limit(ITEMS_IN_TEXT);
+        if session.json {
+            report.cut(limit);
+        }
+        session.print(&report, |page| {
+            page.line(title);
+            analysis::report(page, &report, limit);
+        })
+    }
+
+    fn findings(&self, analysis: &Analysis) -> Vec<String> {
+        let found = [
+            (
+                Finding::Breaking,
+                analysis.breaking.len(),
+                "breaking change",
+            ),
+            (
+                Finding::StaleDocs,
+                analysis.stale_docs.len(),
+                "stale doc mention",
+            ),
+            (
+                Finding::Incomplete,
+                analysis.incomplete_reasons.len(),
+                "gap",
+            ),
+        ];
+        (found.into_iter())
+            .filter(|(finding, number, _)| *number > 0 && self.fail_on.contains(finding))
+            .map(|(_, number, noun)| count(number, noun))
+            .collect()
+    }
+}

@@ -1,0 +1,192 @@
+//! `repos` and `status`: what is indexed, how fresh it is, and what failed.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use codewake_contracts::RunStatus;
+use codewake_ports::Backlog;
+use codewake_query::answer::Status;
+use indicatif::HumanDuration;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use crate::failure::Usage;
+use crate::limit::Limit;
+use crate::page::Page;
+use crate::render::{self, short_sha};
+use crate::session::Session;
+use crate::text::{Text, bold, count, dim, green, plain, red, yellow};
+
+const DIAGNOSTICS_SHOWN: usize = 15;
+
+#[derive(Serialize)]
+struct Health {
+    /// Absent when no one repository is meant.
+    #[serde(flatten)]
+    repository: Option<Status>,
+    streams: Vec<Backlog>,
+}
+
+pub fn repos(session: &Session) -> Result<()> {
+    let all = statuses(session)?;
+    session.print(&all, |page| list(page, &all))
+}
+
+pub fn status(limit: Limit, session: &Session) -> Result<()> {
+    let repository = match session.repository() {
+        Ok(repository) => Some(repository.status()?),
+        Err(error) if error.is::<Usage>() && session.repo.is_none() => None,
+        Err(error) => return Err(error),
+    };
+    let all = if repository.is_none() {
+        statuses(session)?
+    } else {
+        Vec::new()
+    };
+
+    let streams = session.backend()?.ports().bus.backlog()?;
+    let health = Health {
+        repository,
+        streams,
+    };
+    let limit = limit
+        .resolve(session.json, DIAGNOSTICS_SHOWN)
+        .unwrap_or(usize::MAX);
+
+    session.print(&health, |page| {
+        match &health.repository {
+            Some(status) => detail(page, status, limit),
+            None => list(page, &all),
+        }
+        streams_in_use(page, &health.streams);
+    })
+}
+
+fn statuses(session: &Session) -> Result<Vec<Status>> {
+    let store = session.backend()?.store();
+    let repositories = store
+        .sources()?
+        .into_iter()
+        .map(|source| store.repo(&source.repo_id));
+    let statuses = repositories.map(|repo| codewake_query::Repository::new(repo).status());
+    Ok(statuses.collect::<Result<_, _>>()?)
+}
+
+fn list(page: &mut Page, all: &[Status]) {
+    if all.is_empty() {
+        page.line("Nothing is indexed yet. Run `codewake index PATH_OR_URL`.");
+    }
+    page.table(all.iter().map(|status| {
+        vec![
+            bold(&status.repo_id),
+            yellow(short_sha(status.commit_sha.as_deref().unwrap_or_default())),
+            state(status),
+            dim(age(status)),
+            dim(&status.location),
+        ]
+    }));
+}
+
+fn detail(page: &mut Page, status: &Status, limit: usize) {
+    page.heading(bold(&status.repo_id) + "  " + state(status));
+
+    let snapshot = status
+        .commit_sha
+        .as_deref()
+        .map(|sha| format!("{}, {}", short_sha(sha), age(status)));
+    let graph = snapshot.is_some().then(|| {
+        let nodes = count(status.node_count as usize, "node");
+        format!("{nodes}, {}", count(status.edge_count as usize, "edge"))
+    });
+    let checkout = (status.moved_on_to.as_deref()).map(|sha| {
+        format!(
+            "at {} now; run `codewake index` to catch up",
+            short_sha(sha)
+        )
+    });
+    let globs = |globs: &[String]| (!globs.is_empty()).then(|| globs.join("  "));
+
+    let facts = [
+        ("Location", Some(status.location.clone())),
+        ("Ref", status.git_ref.clone()),
+        ("Snapshot", snapshot),
+        ("Checkout", checkout),
+        ("Graph", graph),
+        (
+            "History",
+            Some(if status.docs_only {
+                "none (docs only)".to_owned()
+            } else {
+                status.history.clone()
+            }),
+        ),
+        ("Include", globs(&status.include_globs)),
+        ("Exclude", globs(&status.exclude_globs)),
+        ("Failure", status.failure.clone()),
+    ];
+    page.table(
+        facts
+            .into_iter()
+            .filter_map(|(label, fact)| Some(vec![dim(label), plain(fact?)])),
+    );
+
+    if let Some(run) = status
+        .last_run
+        .as_ref()
+        .filter(|run| !run.diagnostics.is_empty())
+    {
+        page.heading(
+            bold("Diagnostics of the last run") + dim(format!(" ({})", run.diagnostics.len())),
+        );
+        render::diagnostics(page, &run.diagnostics, limit, "--all shows them");
+    }
+}
+
+fn streams_in_use(page: &mut Page, streams: &[Backlog]) {
+    let busy: Vec<_> = streams
+        .iter()
+        .filter(|each| each.lag + each.pending + each.dead > 0)
+        .collect();
+
+    page.section("Streams", &busy, usize::MAX, |_, backlog| {
+        let dead = format!("{} dead", backlog.dead);
+        vec![
+            plain(backlog.subscription.stream),
+            dim(backlog.subscription.stage),
+            plain(format!("{} waiting", backlog.lag)),
+            plain(format!("{} pending", backlog.pending)),
+            if backlog.dead > 0 {
+                red(dead) + dim("  see `codewake dlq list`")
+            } else {
+                plain(dead)
+            },
+        ]
+    });
+}
+
+fn state(status: &Status) -> Text {
+    let degraded = status
+        .last_run
+        .as_ref()
+        .is_some_and(|run| run.status == RunStatus::Degraded);
+
+    match status.sync_status {
+        "idle" if status.failure.is_some() => red("failed"),
+        "idle" if status.commit_sha.is_none() => yellow("not indexed"),
+        "idle" if status.moved_on_to.is_some() => yellow("behind"),
+        "idle" if degraded => yellow("degraded"),
+        "idle" => green("indexed"),
+        busy => yellow(busy),
+    }
+}
+
+fn age(status: &Status) -> String {
+    let indexed_at = status
+        .indexed_at
+        .as_deref()
+        .and_then(|time| time.parse::<Timestamp>().ok());
+    let age = indexed_at
+        .map(|time| Duration::try_from(Timestamp::now().duration_since(time)).unwrap_or_default());
+    age.map(|age| format!("{} ago", HumanDuration(age)))
+        .unwrap_or_default()
+}

@@ -1,0 +1,99 @@
+//! How a command ends badly: what is printed, and the exit status.
+
+use std::io;
+use std::process::ExitCode;
+
+use anyhow::{Error, Result};
+use codewake_git::GitError;
+use codewake_query::{ErrorKind, QueryError};
+use codewake_store::filter::FilterError;
+
+use crate::page::Page;
+use crate::render::qualified;
+use crate::text::{dim, red};
+
+const GATE_TRIPPED: u8 = 1;
+const BAD_INPUT: u8 = 2;
+pub const OTHER_FAILURE: u8 = 3;
+
+const CANDIDATES_SHOWN: usize = 20;
+
+/// The user asked for something that cannot be done.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(pub String);
+
+impl Usage {
+    pub fn of(message: impl Into<String>) -> Error {
+        Self(message.into()).into()
+    }
+}
+
+/// A `--fail-on` gate tripped on these findings.
+#[derive(Debug, thiserror::Error)]
+#[error("--fail-on tripped on {0}")]
+pub struct Gate(pub String);
+
+/// A reader that has seen enough is no failure.
+pub fn ignore_closed_pipe(outcome: Result<()>) -> Result<()> {
+    let is_closed_pipe = |error: &Error| {
+        let cause = error.downcast_ref::<io::Error>();
+        cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+    };
+    outcome.or_else(|error| {
+        if is_closed_pipe(&error) {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
+}
+
+pub fn report(error: &Error, mut page: Page) -> ExitCode {
+    // Some errors quote their cause, and would show it twice.
+    let message = error
+        .chain()
+        .skip(1)
+        .fold(error.to_string(), |message, cause| {
+            let cause = cause.to_string();
+            if message.contains(&cause) {
+                message
+            } else {
+                format!("{message}: {cause}")
+            }
+        });
+
+    page.heading(red("error: ") + message);
+    if let Some(error) = error.downcast_ref::<QueryError>() {
+        let candidates = error.candidates();
+        page.rows(
+            &candidates[..candidates.len().min(CANDIDATES_SHOWN)],
+            |page, node| vec![dim(node.kind), qualified(node), page.place(node)],
+        );
+    }
+    page.print_aside();
+
+    ExitCode::from(status(error))
+}
+
+fn status(error: &Error) -> u8 {
+    if error.is::<Gate>() {
+        return GATE_TRIPPED;
+    }
+
+    let is_bad_input = error.chain().any(|cause| {
+        let kind = cause.downcast_ref::<QueryError>().map(QueryError::kind);
+        let of_git = cause.downcast_ref::<GitError>().map(ErrorKind::of_git);
+        let of_port = cause.downcast_ref::<codewake_ports::Error>();
+
+        cause.is::<Usage>()
+            || cause.is::<FilterError>()
+            || matches!(of_port, Some(codewake_ports::Error::Invalid(_)))
+            || kind.or(of_git).is_some_and(ErrorKind::is_askers_fault)
+    });
+    if is_bad_input {
+        BAD_INPUT
+    } else {
+        OTHER_FAILURE
+    }
+}

@@ -1,0 +1,85 @@
+//! How answers look as text and as Markdown.
+
+pub mod analysis;
+pub mod markdown;
+
+use codewake_contracts::graph::{Node, NodeKind};
+use codewake_contracts::{Diagnostic, Severity};
+use codewake_query::answer::Commit;
+
+use crate::page::Page;
+use crate::text::{Text, bold, cyan, dim, plain, red, yellow};
+
+/// A longer command is of no use to read, so a short answer leaves it out.
+const LONGEST_COMMAND: usize = 400;
+
+pub fn short_sha(sha: &str) -> &str {
+    sha.get(..8).unwrap_or(sha)
+}
+
+/// The date of an RFC 3339 time.
+pub fn day(time: &str) -> &str {
+    time.split('T').next().unwrap_or(time)
+}
+
+/// A name with its package, which can be typed back as a symbol.
+pub fn qualified(node: &Node) -> Text {
+    let package = node
+        .package
+        .as_deref()
+        .and_then(|path| path.rsplit('/').next());
+    let takes_package = node.kind.is_declaration()
+        || (node.kind == NodeKind::External && node.package.as_ref() != Some(&node.name));
+
+    match package {
+        Some(package) if takes_package => dim(format!("{package}.")) + bold(&node.name),
+        _ => bold(&node.name),
+    }
+}
+
+pub fn node_row(page: &Page, node: &Node) -> Vec<Text> {
+    vec![dim(node.kind), qualified(node), page.place(node)]
+}
+
+pub fn commit_line(sha: &str, commit: &Commit) -> Text {
+    let byline = format!("  {}, {}", commit.author, day(&commit.date));
+    yellow(short_sha(sha)) + "  " + bold(&commit.subject) + dim(byline)
+}
+
+/// Shell lines to copy. None is ever cut, since a cut one would run too few tests.
+pub fn test_commands(page: &mut Page, commands: &[String], limit: usize) {
+    let fits = |command: &&String| limit == usize::MAX || command.len() <= LONGEST_COMMAND;
+    let shown: Vec<&String> = commands.iter().filter(fits).take(limit).collect();
+
+    shown.iter().for_each(|command| page.line(command.as_str()));
+    match commands.len() - shown.len() {
+        0 => {}
+        1 => page.line(dim("# --all prints 1 more command")),
+        more => page.line(dim(format!("# --all prints {more} more commands"))),
+    }
+}
+
+/// The gravest first.
+pub fn diagnostics(page: &mut Page, diagnostics: &[Diagnostic], limit: usize, more: &str) {
+    let mut sorted: Vec<&Diagnostic> = diagnostics.iter().collect();
+    sorted.sort_by_key(|diagnostic| std::cmp::Reverse(diagnostic.severity));
+    sorted.truncate(limit);
+
+    page.rows(&sorted, |page, diagnostic| {
+        let severity = match diagnostic.severity {
+            Severity::Error => red("error"),
+            Severity::Warning => yellow("warning"),
+            Severity::Info => dim("info"),
+        };
+        let place = match (&diagnostic.file_path, diagnostic.line) {
+            (Some(file), Some(line)) => page.location(file, line),
+            (Some(file), None) => cyan(page.path(file)),
+            (None, _) => Text::default(),
+        };
+        vec![severity, place, plain(&diagnostic.message)]
+    });
+    if sorted.len() < diagnostics.len() {
+        let left_out = diagnostics.len() - sorted.len();
+        page.line(dim(format!("… and {left_out} more ({more})")));
+    }
+}

@@ -1,0 +1,211 @@
+//! An analysis as text.
+
+use codewake_contracts::analysis::{Analysis, Break, ChangeKind, RiskLevel, Semver};
+use codewake_query::answer::Report;
+
+use super::{node_row, short_sha};
+use crate::page::Page;
+use crate::text::{Text, bold, count, dim, green, plain, red, yellow};
+
+const USERS_SHOWN: usize = 5;
+
+/// A symbol that has changed less often than this is not worth a remark.
+const FREQUENT: usize = 5;
+
+/// Each list has at most `limit` items.
+pub fn report(page: &mut Page, report: &Report, limit: usize) {
+    let analysis = &report.analysis;
+
+    verdict(page, analysis);
+    breaks(page, &analysis.breaking, limit);
+    uses_elsewhere(page, report, limit);
+    changes(page, report, limit);
+    page.section("Stale docs", &analysis.stale_docs, limit, |page, stale| {
+        vec![page.location(&stale.file, stale.line), plain(&stale.reason)]
+    });
+    impact(page, analysis, limit);
+    page.section("Reached by no test", &analysis.untested, limit, node_row);
+    tests(page, analysis, limit);
+}
+
+/// What was compared, for a range or uncommitted work.
+pub fn range(analysis: &Analysis) -> Text {
+    let base = analysis
+        .parent_sha
+        .as_ref()
+        .map_or("", |sha| short_sha(sha.as_str()));
+    match &analysis.commit_sha {
+        Some(head) => yellow(format!("{base}..{}", short_sha(head.as_str()))),
+        None => plain("Uncommitted work on ") + yellow(base),
+    }
+}
+
+pub fn semver(semver: Semver) -> Text {
+    match semver {
+        Semver::Major => red(semver),
+        Semver::Minor => yellow(semver),
+        Semver::Patch => green(semver),
+    }
+}
+
+pub fn risk(level: RiskLevel) -> Text {
+    match level {
+        RiskLevel::High => red(level),
+        RiskLevel::Medium => yellow(level),
+        RiskLevel::Low => green(level),
+    }
+}
+
+pub fn change(kind: ChangeKind) -> Text {
+    match kind {
+        ChangeKind::Added => green(kind),
+        ChangeKind::Removed => red(kind),
+        ChangeKind::Renamed | ChangeKind::Moved | ChangeKind::Signature => yellow(kind),
+        ChangeKind::Body => plain(kind),
+        ChangeKind::Comment => dim(kind),
+    }
+}
+
+fn verdict(page: &mut Page, analysis: &Analysis) {
+    page.gap();
+    page.line(analysis.summary.as_str());
+
+    let reasons = &analysis.risk.reasons;
+    let because = (!reasons.is_empty()).then(|| format!(": {}", reasons.join("; ")));
+    let mut rows = vec![
+        vec![dim("Semver"), semver(analysis.semver)],
+        vec![
+            dim("Risk"),
+            risk(analysis.risk.level) + because.unwrap_or_default(),
+        ],
+    ];
+    let incomplete = analysis.incomplete_reasons.iter();
+    rows.extend(incomplete.map(|reason| vec![yellow("Incomplete"), plain(reason)]));
+    page.table(rows);
+}
+
+fn breaks(page: &mut Page, breaks: &[Break], limit: usize) {
+    if breaks.is_empty() {
+        return;
+    }
+    page.heading(red("Breaking") + dim(format!(" ({})", breaks.len())));
+
+    for finding in breaks.iter().take(limit) {
+        page.line(bold(&finding.symbol.name) + "  " + page.place(&finding.symbol));
+        page.line(format!("  {}", finding.reason));
+        if let Some(old) = &finding.old {
+            page.line(red(format!("  - {old}")));
+        }
+        if let Some(new) = &finding.new {
+            page.line(green(format!("  + {new}")));
+        }
+        users(page, finding, limit.max(USERS_SHOWN) / 2);
+    }
+    page.left_out(breaks.len().saturating_sub(limit));
+}
+
+fn users(page: &mut Page, finding: &Break, limit: usize) {
+    if finding.users.is_empty() {
+        return;
+    }
+
+    let waiting: Vec<_> = finding.users.iter().filter(|user| !user.updated).collect();
+    let users = count(finding.users.len(), "user");
+    if waiting.is_empty() {
+        return page.line(dim(format!("  {users}, updated")));
+    }
+
+    page.line(dim(format!("  {users}, ")) + yellow(format!("{} not updated:", waiting.len())));
+    page.rows(&waiting[..waiting.len().min(limit)], |page, user| {
+        vec![
+            plain(format!("    {}", user.symbol.name)),
+            page.place(&user.symbol),
+        ]
+    });
+    if waiting.len() > limit {
+        page.line(dim(format!("    … and {} more", waiting.len() - limit)));
+    }
+}
+
+fn uses_elsewhere(page: &mut Page, report: &Report, limit: usize) {
+    match report.uses_elsewhere.as_deref() {
+        None => {}
+        Some([]) => {
+            page.gap();
+            page.line(dim("No other indexed repository uses a broken symbol."));
+        }
+        Some(uses) => page.section("Uses in other repositories", uses, limit, |_, found| {
+            let site = found
+                .sites
+                .first()
+                .map(|site| format!("{}:{}", site.file, site.line));
+            vec![
+                plain(&found.repo_id),
+                bold(&found.symbol.name),
+                plain(site.unwrap_or_default()),
+                dim(format!("uses {}", found.broken)),
+            ]
+        }),
+    }
+}
+
+fn changes(page: &mut Page, report: &Report, limit: usize) {
+    let churn = report.churn.as_deref().unwrap_or_default();
+
+    page.section("Changes", &report.analysis.changes, limit, |page, entry| {
+        let symbol = &entry.symbol;
+        let was = entry.from.as_ref().map(|old| {
+            let place = old.file.as_ref().or(old.directory.as_ref());
+            match place {
+                Some(place) if old.name == symbol.name => format!("was in {place}"),
+                _ => format!("was {}", old.name),
+            }
+        });
+        let frequent = churn
+            .iter()
+            .find(|churn| churn.id == symbol.id && churn.commits >= FREQUENT);
+        let often = frequent.map(|churn| format!("changed in {}", count(churn.commits, "commit")));
+        let remarks: Vec<String> = was.into_iter().chain(often).collect();
+
+        vec![
+            change(entry.change),
+            bold(&symbol.name),
+            page.place(symbol),
+            dim(remarks.join(", ")),
+        ]
+    });
+}
+
+fn impact(page: &mut Page, analysis: &Analysis, limit: usize) {
+    let total = analysis.impacted_total as usize;
+    if total == 0 {
+        return;
+    }
+    page.heading(bold("Impact") + dim(format!(" ({total}, nearest first)")));
+
+    let shown = &analysis.impacted[..analysis.impacted.len().min(limit)];
+    page.rows(shown, |page, reached| {
+        let symbol = &reached.symbol;
+        vec![
+            dim(reached.distance),
+            bold(&symbol.name),
+            page.place(symbol),
+        ]
+    });
+    page.left_out(total - shown.len());
+}
+
+fn tests(page: &mut Page, analysis: &Analysis, limit: usize) {
+    if analysis.test_packages.is_empty() {
+        return;
+    }
+
+    let packages = count(analysis.test_packages.len(), "package");
+    page.heading(bold("Tests") + dim(format!(" ({} in {packages})", analysis.tests.len())));
+    super::test_commands(page, &analysis.test_commands, limit);
+
+    for widening in &analysis.widened {
+        let (cause, file) = (widening.cause, &widening.file);
+        page.line(dim(format!("# whole packages, because of {cause}: {file}")));
+    }
+}

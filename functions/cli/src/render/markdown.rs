@@ -1,0 +1,246 @@
+//! An analysis as a pull-request comment.
+
+use codewake_contracts::analysis::{Analysis, Break};
+use codewake_contracts::graph::Node;
+use codewake_query::answer::Report;
+
+use crate::text::{count, printable};
+
+/// GitHub refuses a comment of more than 65,536 characters; this leaves room for a footer.
+const LONGEST_COMMENT: usize = 60_000;
+const USERS_SHOWN: usize = 8;
+
+/// Each list has at most `limit` items, and fewer if the comment would otherwise be too long.
+pub fn comment(report: &Report, limit: usize) -> String {
+    let mut limit = limit;
+    loop {
+        let comment = Comment::new(report, limit).blocks.join("\n\n");
+        if comment.len() <= LONGEST_COMMENT || limit == 0 {
+            return comment + "\n";
+        }
+        limit /= 2;
+    }
+}
+
+struct Comment {
+    blocks: Vec<String>,
+    limit: usize,
+}
+
+impl Comment {
+    fn new(report: &Report, limit: usize) -> Self {
+        let analysis = &report.analysis;
+        let blocks = Vec::new();
+        let mut comment = Self { blocks, limit };
+
+        comment.verdict(analysis);
+        comment.open_list("Breaking changes", &analysis.breaking, broken);
+        comment.open_list(
+            "Uses in other repositories",
+            report.uses_elsewhere.as_deref().unwrap_or_default(),
+            |found| {
+                let (user, repo) = (located(&found.symbol), code(&found.repo_id));
+                format!("{repo}: {user} uses {}", code(&found.broken))
+            },
+        );
+        comment.open_list("Stale docs", &analysis.stale_docs, |stale| {
+            let place = code(&format!("{}:{}", stale.file, stale.line));
+            format!("{place}: {}", prose(&stale.reason))
+        });
+        comment.open_list(
+            "Changed, and reached by no test",
+            &analysis.untested,
+            located,
+        );
+        comment.tests(analysis);
+        comment.folded_list(
+            "Changes",
+            &analysis.changes,
+            analysis.changes.len(),
+            |change| {
+                let was = change
+                    .from
+                    .as_ref()
+                    .map(|old| format!(", was {}", located(old)));
+                let symbol = located(&change.symbol);
+                format!("{}: {symbol}{}", change.change, was.unwrap_or_default())
+            },
+        );
+        comment.folded_list(
+            "Impact",
+            &analysis.impacted,
+            analysis.impacted_total as usize,
+            |reached| {
+                format!(
+                    "{}, distance {}",
+                    located(&reached.symbol),
+                    reached.distance
+                )
+            },
+        );
+        comment
+    }
+
+    fn verdict(&mut self, analysis: &Analysis) {
+        let (semver, risk) = (analysis.semver, analysis.risk.level);
+        self.blocks
+            .push(format!("## Codewake: {semver} change, {risk} risk"));
+        self.blocks.push(prose(&analysis.summary));
+
+        let reasons = &analysis.risk.reasons;
+        self.bullets(reasons, reasons.len(), |reason| prose(reason));
+        for reason in &analysis.incomplete_reasons {
+            self.blocks
+                .push(format!("> **Incomplete:** {}", prose(reason)));
+        }
+    }
+
+    fn tests(&mut self, analysis: &Analysis) {
+        let commands = &analysis.test_commands;
+        if commands.is_empty() {
+            return;
+        }
+
+        let tests = count(analysis.tests.len(), "test");
+        let packages = count(analysis.test_packages.len(), "package");
+        self.blocks.push(format!(
+            "<details><summary>Run {tests} in {packages}</summary>"
+        ));
+
+        let shown = commands.iter().take(self.limit);
+        let mut lines: Vec<String> = shown.map(|command| printable(command)).collect();
+        if lines.len() < commands.len() {
+            lines.push(format!("# … and {} more", commands.len() - lines.len()));
+        }
+        self.blocks.push(fenced("sh", &lines).join("\n"));
+        self.blocks.push("</details>".to_owned());
+    }
+
+    fn open_list<Item>(&mut self, title: &str, items: &[Item], bullet: impl Fn(&Item) -> String) {
+        if !items.is_empty() {
+            self.blocks.push(format!("### {title} ({})", items.len()));
+            self.bullets(items, items.len(), bullet);
+        }
+    }
+
+    fn folded_list<Item>(
+        &mut self,
+        title: &str,
+        items: &[Item],
+        total: usize,
+        bullet: impl Fn(&Item) -> String,
+    ) {
+        if total > 0 {
+            self.blocks
+                .push(format!("<details><summary>{title} ({total})</summary>"));
+            self.bullets(items, total, bullet);
+            self.blocks.push("</details>".to_owned());
+        }
+    }
+
+    fn bullets<Item>(&mut self, items: &[Item], total: usize, bullet: impl Fn(&Item) -> String) {
+        let mut bullets: Vec<String> = items.iter().take(self.limit).map(bullet).collect();
+        if bullets.len() < total {
+            bullets.push(format!("… and {} more", total - bullets.len()));
+        }
+        if !bullets.is_empty() {
+            self.blocks.push(format!("- {}", bullets.join("\n- ")));
+        }
+    }
+}
+
+fn broken(finding: &Break) -> String {
+    let mut lines = vec![format!(
+        "{}: {}",
+        located(&finding.symbol),
+        prose(&finding.reason)
+    )];
+
+    let old = finding
+        .old
+        .iter()
+        .map(|shape| format!("- {}", printable(shape)));
+    let new = finding
+        .new
+        .iter()
+        .map(|shape| format!("+ {}", printable(shape)));
+    let shapes: Vec<String> = old.chain(new).collect();
+    if !shapes.is_empty() {
+        lines.extend(fenced("diff", &shapes));
+    }
+
+    let waiting: Vec<_> = finding.users.iter().filter(|user| !user.updated).collect();
+    if !waiting.is_empty() {
+        let shown = waiting.iter().take(USERS_SHOWN);
+        let mut names: Vec<String> = shown.map(|user| code(&user.symbol.name)).collect();
+        if names.len() < waiting.len() {
+            names.push(format!("and {} more", waiting.len() - names.len()));
+        }
+        lines.push(format!("Not updated: {}", names.join(", ")));
+    }
+    lines.join("\n  ")
+}
+
+fn located(node: &Node) -> String {
+    match (&node.file, node.start_line) {
+        (Some(file), Some(line)) => {
+            format!("{} ({})", code(&node.name), code(&format!("{file}:{line}")))
+        }
+        _ => code(&node.name),
+    }
+}
+
+/// A run of backticks that nothing in `content` can close.
+fn delimiter(content: &str, shortest: usize) -> String {
+    let runs = content.split(|character| character != '`').map(str::len);
+    "`".repeat(shortest.max(runs.max().unwrap_or_default() + 1))
+}
+
+fn code(content: &str) -> String {
+    let ticks = delimiter(content, 1);
+    let space = if ticks.len() > 1 { " " } else { "" };
+    format!("{ticks}{space}{}{space}{ticks}", printable(content))
+}
+
+fn fenced(language: &str, lines: &[String]) -> Vec<String> {
+    let fence = delimiter(&lines.join("\n"), 3);
+    [&[format!("{fence}{language}")], lines, &[fence]].concat()
+}
+
+/// A sentence that quotes names from the repository. A word that could be read as markup, a link
+/// or a mention of someone becomes a code span, where nothing is.
+fn prose(sentence: &str) -> String {
+    let quote = |word: &str| {
+        let bare = word.trim_end_matches([',', '.', ':', ';']);
+        let inert = |character: char| character.is_alphanumeric() || "'()%".contains(character);
+        if bare.trim_start_matches(inert).is_empty() || is_hyphenated(bare) {
+            return word.to_owned();
+        }
+        code(bare.trim_matches('`')) + &word[bare.len()..]
+    };
+    sentence.split(' ').map(quote).collect::<Vec<_>>().join(" ")
+}
+
+fn is_hyphenated(word: &str) -> bool {
+    let is_word = |part: &str| !part.is_empty() && part.chars().all(char::is_alphanumeric);
+    word.split(['-', ',']).all(is_word)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_in_a_sentence_stay_text() {
+        assert_eq!(
+            prose("Removes Context.Keys, <img> and @team's [a](b) from 1,200 go-files."),
+            "Removes `Context.Keys`, `<img>` and `@team's` `[a](b)` from 1,200 go-files."
+        );
+    }
+
+    #[test]
+    fn backticks_cannot_end_a_span_or_a_fence() {
+        assert_eq!(code("a`b"), "`` a`b ``");
+        assert_eq!(fenced("sh", &["```".to_owned()]), ["````sh", "```", "````"]);
+    }
+}

@@ -1,0 +1,180 @@
+//! What every command is given: the global flags, the back end, and the way to print an answer.
+
+use std::cell::OnceCell;
+use std::env;
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use codewake_pipeline::Backend;
+use codewake_query::answer::Listing;
+use codewake_query::{Repository, Snapshot};
+use directories::ProjectDirs;
+use serde::Serialize;
+
+use crate::Options;
+use crate::failure::Usage;
+use crate::page::Page;
+use crate::text::{printable_json, yellow};
+
+pub struct Session {
+    pub json: bool,
+    pub repo: Option<String>,
+    pub at: Option<String>,
+    backend: OnceCell<Backend>,
+    /// The root of the checkout that is asked about, if the working directory lies in it.
+    root: OnceCell<PathBuf>,
+}
+
+impl Session {
+    pub fn new(options: Options) -> Self {
+        Self {
+            json: options.json,
+            repo: options.repo,
+            at: options.at,
+            backend: OnceCell::new(),
+            root: OnceCell::new(),
+        }
+    }
+
+    pub fn home(&self) -> Result<PathBuf> {
+        if let Some(home) = env::var_os("CODEWAKE_HOME").filter(|home| !home.is_empty()) {
+            return Ok(std::path::absolute(home)?);
+        }
+        let directories = ProjectDirs::from("", "", "codewake");
+        let directories =
+            directories.context("this user has no home directory; set CODEWAKE_HOME")?;
+        Ok(directories.data_local_dir().to_owned())
+    }
+
+    pub fn backend(&self) -> Result<&Backend> {
+        if let Some(backend) = self.backend.get() {
+            return Ok(backend);
+        }
+        let backend = Backend::open(&self.home()?)?;
+        Ok(self.backend.get_or_init(|| backend))
+    }
+
+    /// The graph that `--repo` and `--at` pick.
+    pub fn snapshot(&self) -> Result<Snapshot> {
+        let repository = self.repository()?;
+        let snapshot = repository.at(self.at.as_deref())?;
+
+        self.note_if_moved_on(&repository);
+        Ok(snapshot)
+    }
+
+    /// The commit that an argument or `--at` names, or else the latest snapshot's.
+    pub fn revision(&self, repository: &Repository, argument: Option<String>) -> Result<String> {
+        match (argument, &self.at) {
+            (Some(_), Some(_)) => Err(Usage::of("name the commit once, with or without --at")),
+            (Some(revision), None) => Ok(revision),
+            (None, Some(revision)) => Ok(revision.clone()),
+            (None, None) => {
+                self.note_if_moved_on(repository);
+                Ok(repository.tip()?.to_string())
+            }
+        }
+    }
+
+    pub fn note_if_moved_on(&self, repository: &Repository) {
+        if self.at.is_none()
+            && let (Ok(Some(now)), Ok(indexed)) = (repository.moved_on_to(), repository.tip())
+        {
+            let (now, indexed) = (now.short(), indexed.short());
+            self.note(&format!(
+                "the checkout has moved on to {now}, and this answer is about {indexed}; \
+                 run `codewake index` to catch up"
+            ));
+        }
+    }
+
+    /// Has paths shown from the working directory, if that lies in the checkout at `root`.
+    pub fn enter(&self, root: &Path) {
+        if env::current_dir().is_ok_and(|directory| directory.starts_with(root)) {
+            self.root.get_or_init(|| root.to_owned());
+        }
+    }
+
+    /// Turns a path from the working directory, with any `:line` or `#section`, into one from the root.
+    pub fn rooted(&self, argument: &str) -> String {
+        let (path, rest) = argument.split_at(argument.find([':', '#']).unwrap_or(argument.len()));
+        let is_path = path.contains(['.', '/']);
+
+        let rooted = is_path
+            .then(|| self.within_root(&Path::new(path).canonicalize().ok()?))
+            .flatten();
+        match rooted {
+            Some(path) if !path.is_empty() => path + rest,
+            _ => argument.to_owned(),
+        }
+    }
+
+    fn within_root(&self, path: &Path) -> Option<String> {
+        let relative = path.strip_prefix(self.root.get()?).ok()?;
+        Some(relative.to_str()?.replace(std::path::MAIN_SEPARATOR, "/"))
+    }
+
+    pub fn page(&self) -> Page {
+        let directory = env::current_dir()
+            .ok()
+            .and_then(|directory| self.within_root(&directory));
+        Page::seen_from(directory.unwrap_or_default())
+    }
+
+    /// Prints `value` under `--json`, and otherwise what `text` lays out.
+    pub fn print(&self, value: &impl Serialize, text: impl FnOnce(&mut Page)) -> Result<()> {
+        if self.json {
+            return self.print_json(value);
+        }
+
+        let mut page = self.page();
+        text(&mut page);
+        Ok(page.print()?)
+    }
+
+    /// Prints a list, what was cut from it and its notes. JSON has only the items.
+    pub fn print_list<Item: Serialize>(
+        &self,
+        listing: Listing<Item>,
+        text: impl FnOnce(&mut Page, &[Item]),
+    ) -> Result<()> {
+        self.print(&listing.items, |page| {
+            text(page, &listing.items);
+            page.left_out(listing.left_out());
+        })?;
+
+        if self.json && listing.left_out() > 0 {
+            self.note(&format!(
+                "the list is cut to {} of {}",
+                listing.items.len(),
+                listing.total
+            ));
+        }
+        listing.notes.iter().for_each(|note| self.note(note));
+        Ok(())
+    }
+
+    pub fn print_json(&self, value: &impl Serialize) -> Result<()> {
+        let json = if io::stdout().is_terminal() {
+            serde_json::to_string_pretty(value)?
+        } else {
+            serde_json::to_string(value)?
+        };
+        self.write(&(printable_json(&json) + "\n"))
+    }
+
+    /// Prints text that is already safe for a terminal.
+    pub fn write(&self, text: &str) -> Result<()> {
+        let mut output = io::stdout().lock();
+        output.write_all(text.as_bytes())?;
+        Ok(output.flush()?)
+    }
+
+    /// Tells the user something that is not part of the answer.
+    pub fn note(&self, note: &str) {
+        let mut page = Page::default();
+        page.line(yellow("note: ") + note);
+        page.print_aside();
+    }
+}

@@ -1,0 +1,19 @@
+//! A small web library, with an interface, an embedding, tests and docs.
+
+use codewake_tests::TestRepo;
+
+pub const FILES: [(&str, &str); 6] = [
+    ("go.mod", "module example.com/web\n\ngo 1.24\n"),
+    ("context.go", include_str!("fixture/context.go")),
+    ("context_test.go", include_str!("fixture/context_test.go")),
+    ("render/render.go", include_str!("fixture/render.go")),
+    ("README.md", include_str!("fixture/README.md")),
+    (
+        "internal/notes.md",
+        "# Secret plan\n\nRetire `Context.Abort` before the launch.\n",
+    ),
+];
+
+pub fn web() -> TestRepo {
+    TestRepo::with_files(&FILES)
+}

@@ -1,0 +1,11 @@
+//! The `codewake` command, run as a process on real git repositories.
+
+mod checkouts;
+mod documents;
+mod fixture;
+mod harness;
+mod history;
+mod indexing;
+mod reviews;
+mod symbols;
+mod terminal;

@@ -1,0 +1,143 @@
+//! `show` and `diff`.
+
+use codewake_tests::{TestRepo, git};
+use serde_json::json;
+use tempfile::TempDir;
+
+use crate::fixture;
+use crate::harness::{Home, assert_has, column, names, path};
+
+/// `feature` removes `Context.Abort`, while `main` goes on to add `Version`.
+fn pull_request() -> TestRepo {
+    let repo = fixture::web();
+    repo.branch("feature")
+        .write("scratch.go", "package web\n\nfunc Scratch() {}\n")
+        .commit("Try");
+    repo.remove("scratch.go")
+        .edit("context.go", "func (c *Context) Abort() {}\n", "")
+        .commit("Remove Abort");
+    repo.switch("main")
+        .write("version.go", "package web\n\nconst Version = 2\n")
+        .commit("Add Version");
+    repo.switch("feature");
+    repo
+}
+
+#[test]
+fn a_range_is_its_net_change_and_three_dots_start_at_the_merge_base() {
+    let repo = pull_request();
+    let home = Home::indexed(&repo);
+
+    assert_eq!(
+        names(&home.json(&["diff", "main...feature"])["changes"]),
+        ["Context.Abort"]
+    );
+    assert_eq!(
+        names(&home.json(&["diff", "main.."])["changes"]),
+        ["Context.Abort", "Version"]
+    );
+    assert_eq!(
+        home.json(&["diff", "HEAD~1..HEAD"]),
+        home.json(&["show", "HEAD"])
+    );
+    assert_has(&home.refusal(&["show", "main..feature"]), "diff");
+}
+
+#[test]
+fn diff_needs_no_index_and_fails_only_on_what_it_is_told_to() {
+    let repo = pull_request();
+    let home = Home::new().within(repo.path());
+
+    home.exits(0, &["diff", "main...HEAD"]);
+    home.exits(
+        0,
+        &["diff", "HEAD...main", "--fail-on", "breaking,stale-docs"],
+    );
+    home.exits(1, &["diff", "main...HEAD", "--fail-on", "stale-docs"]);
+
+    let comment = home.exits(
+        1,
+        &[
+            "diff",
+            "main...HEAD",
+            "--format",
+            "markdown",
+            "--fail-on",
+            "breaking",
+        ],
+    );
+    assert_has(
+        &comment.out,
+        "### Breaking changes (1)\n\n- `Context.Abort` (`context.go:21`)",
+    );
+    assert_has(&comment.out, "Not updated: `TestAbort`");
+    assert_has(&comment.out, "`README.md:11`");
+    assert_has(&comment.err, "1 breaking change");
+}
+
+#[test]
+fn diff_alone_is_the_uncommitted_work() {
+    let repo = fixture::web();
+    let home = Home::indexed(&repo);
+    assert_eq!(home.json(&["diff"])["changes"], json!([]));
+
+    repo.edit("context.go", "first", "last")
+        .write("new.go", "package web\n\nfunc New() {}\n");
+    let analysis = home.json(&["diff"]);
+    assert_eq!(names(&analysis["changes"]), ["Context.Fail", "New"]);
+    assert_eq!(column(&analysis["tests"], "/name"), ["TestFail"]);
+    assert_eq!(analysis["commit_sha"], json!(null));
+}
+
+#[test]
+fn a_shallow_checkout_that_lacks_the_base_says_what_to_fetch() {
+    let (repo, clone) = (pull_request(), TempDir::new().unwrap());
+    let url = format!("file://{}", path(repo.path()));
+    let cloned = git()
+        .args(["clone", "--depth", "1", &url, path(clone.path())])
+        .output()
+        .unwrap();
+    assert!(cloned.status.success(), "{cloned:?}");
+
+    let home = Home::new().within(clone.path());
+    assert_has(&home.refusal(&["diff", "origin/main...HEAD"]), "git fetch");
+}
+
+#[test]
+fn a_break_lists_its_uses_in_other_repositories_on_request() {
+    let library = pull_request();
+    let source = "package main\n\nimport \"example.com/web\"\n\n\
+                  func stop(c *web.Context) {\n\tc.Abort()\n}\n\nfunc answer(c *web.Context) {\n\tc.JSON(1)\n}\n";
+    let user =
+        TestRepo::with_files(&[("go.mod", "module example.com/shop\n"), ("main.go", source)]);
+    let home = Home::indexed(&library);
+    let alone = home.json(&["show"]);
+    let user_id = home.json(&["index", path(user.path())])["repo_id"].clone();
+
+    let uses = &home.json(&["show", "--uses-elsewhere"])["uses_elsewhere"];
+    assert_eq!(names(uses), ["stop"]);
+    assert_eq!(uses[0]["repo_id"], user_id);
+    assert_eq!(uses[0]["sites"], json!([{"file": "main.go", "line": 6}]));
+    assert_eq!(home.json(&["show"]), alone);
+}
+
+#[test]
+fn a_huge_commit_is_short_as_text_and_whole_as_json() {
+    let repo = fixture::web();
+    let functions: String = (0..3000)
+        .map(|number| format!("func Generated{number}() {{}}\n"))
+        .collect();
+    repo.write("many.go", format!("package web\n\n{functions}"))
+        .commit("Add many");
+    let home = Home::indexed(&repo);
+
+    assert!(home.text(&["show"]).lines().count() < 50);
+    assert!(home.text(&["show", "--format", "markdown", "--all"]).len() < 65_536);
+    assert_eq!(names(&home.json(&["show"])["changes"]).len(), 3000);
+
+    let cut = home.json(&["show", "--limit", "2"]);
+    assert_eq!(
+        (names(&cut["changes"]).len(), &cut["complete"]),
+        (2, &json!(false))
+    );
+}

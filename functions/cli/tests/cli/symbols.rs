@@ -1,0 +1,237 @@
+//! Questions about one symbol.
+
+use serde_json::json;
+
+use crate::fixture;
+use crate::harness::{Home, assert_has, column, names, path};
+
+#[test]
+fn a_symbol_is_found_however_it_is_typed() {
+    let repo = fixture::web();
+    let home = Home::indexed(&repo);
+    let id = home.json(&["symbol", "Context.JSON"])["id"].clone();
+    let absolute = format!("{}/context.go:14", path(repo.path()));
+
+    for typed in [
+        "web.Context.JSON",
+        "(*Context).JSON",
+        "example.com/web.(*Context).JSON",
+        "func (c *Context) JSON(value any)",
+        "web.JSON",
+        "context.json",
+        "Session.JSON",
+        "context.go:10",
+        "./context.go:14:2",
+        &absolute,
+        id.as_str().unwrap(),
+    ] {
+        assert_eq!(home.json(&["symbol", typed])["id"], id, "{typed}");
+    }
+    assert_eq!(home.json(&["symbol", "render.Render"])["kind"], "interface");
+    assert_eq!(home.json(&["symbol", "render"])["kind"], "package");
+    assert_eq!(
+        home.json(&["symbol", "context.go:7"])["name"],
+        "Context.Keys"
+    );
+}
+
+#[test]
+fn an_ambiguous_or_unknown_symbol_is_refused_with_candidates() {
+    let repo = fixture::web();
+    let home = Home::indexed(&repo);
+
+    let ambiguous = home.refusal(&["callers", "JSON", "--json"]);
+    assert_has(&ambiguous, "web.Context.JSON  context.go:13");
+    assert_has(&ambiguous, "render.JSON       render/render.go:7");
+
+    assert_has(
+        &home.refusal(&["callers", "Context.Abrot"]),
+        "web.Context.Abort",
+    );
+    assert_has(&home.refusal(&["callers", "context.go:2"]), "web.Context");
+    assert_has(&home.refusal(&["callers", " "]), "name a symbol");
+}
+
+#[test]
+fn symbol_has_the_doc_comment_the_source_and_the_mentions() {
+    let repo = fixture::web();
+    let detail = Home::indexed(&repo).json(&["symbol", "Context.JSON"]);
+
+    assert_eq!(
+        detail["doc"],
+        "JSON writes the value as the body of the response."
+    );
+    assert_eq!(
+        detail["source"],
+        "func (c *Context) JSON(value any) {\n\tc.Render(render.JSON{Value: value})\n}"
+    );
+    assert_eq!(column(&detail["mentions"], "/section/name"), ["Responses"]);
+    assert_eq!(detail["mentions"][0]["line"], 7);
+}
+
+#[test]
+fn callers_come_with_their_sites_and_are_marked_when_through_an_interface() {
+    let repo = fixture::web();
+    let home = Home::indexed(&repo);
+
+    let direct = home.json(&["callers", "Context.JSON"]);
+    assert_eq!(names(&direct), ["Context.Fail"]);
+    assert_eq!(direct[0]["via_interface"], false);
+    assert_eq!(
+        direct[0]["sites"],
+        json!([{"file": "context.go", "line": 24}, {"file": "context.go", "line": 25}])
+    );
+
+    let indirect = home.json(&["callers", "Text.Render"]);
+    assert_eq!(names(&indirect), ["Context.Render"]);
+    assert_eq!(indirect[0]["via_interface"], true);
+
+    assert_eq!(
+        names(&home.json(&["callees", "Context.Render"])),
+        ["Render.Render"]
+    );
+    assert_eq!(
+        names(&home.json(&["refs", "render.JSON"])),
+        ["Context.JSON", "JSON.Render"]
+    );
+}
+
+#[test]
+fn impls_goes_both_ways() {
+    let repo = fixture::web();
+    let home = Home::indexed(&repo);
+
+    assert_eq!(
+        names(&home.json(&["impls", "render.Render"])),
+        ["JSON", "Text"]
+    );
+    assert_eq!(names(&home.json(&["impls", "Text"])), ["Render"]);
+    assert_eq!(
+        names(&home.json(&["impls", "Render.Render"])),
+        ["JSON.Render", "Text.Render"]
+    );
+}
+
+#[test]
+fn impact_and_tests_follow_calls_to_any_depth() {
+    let repo = fixture::web();
+    let home = Home::indexed(&repo);
+
+    let impact = home.json(&["impact", "Context.Render"]);
+    assert_eq!(names(&impact), ["Context.JSON", "Context.Fail", "TestFail"]);
+    assert_eq!(
+        column(&impact[2]["path"], "/name"),
+        ["Context.Fail", "Context.JSON", "Context.Render"]
+    );
+    assert_eq!(
+        names(&home.json(&["impact", "Context.Render", "--depth", "1"])),
+        ["Context.JSON"]
+    );
+
+    let tests = home.json(&["tests", "Context.Render"]);
+    assert_eq!(column(&tests["tests"], "/name"), ["TestFail"]);
+    assert_eq!(tests["test_packages"], json!(["."]));
+}
+
+#[test]
+fn a_cut_list_gives_its_exact_total() {
+    let repo = fixture::web();
+    let home = Home::indexed(&repo);
+
+    let text = home.text(&["impact", "Context.Render", "--limit", "1"]);
+    assert_has(&text, "3 dependents");
+    assert_has(&text, "and 2 more");
+
+    let json = home.exits(0, &["impact", "Context.Render", "--limit", "1", "--json"]);
+    assert_has(&json.err, "1 of 3");
+}
+
+#[test]
+fn an_answer_says_what_it_could_be_missing() {
+    let repo = fixture::web();
+    repo.write(
+        "plugin.go",
+        "package web\n\nfunc load() {\n\tundeclared().Abort()\n}\n",
+    );
+    repo.write("broken.go", "package web\n\nfunc half( {\n");
+    repo.commit("Add code that does not compile");
+    let home = Home::new().within(repo.path());
+    home.json(&["index", "."]);
+
+    let notes = home.exits(0, &["callers", "Context.Abort"]).err;
+    assert_has(
+        &notes,
+        "1 unresolved call could add to this: Abort at plugin.go:4",
+    );
+    assert_has(&notes, "broken.go could not be read in full");
+}
+
+#[test]
+fn the_builds_of_one_declaration_are_asked_about_together() {
+    let repo = fixture::web();
+    for system in ["linux", "windows"] {
+        let source = format!("package web\n\nfunc open() {{}}\n\nfunc {system}() {{ open() }}\n");
+        repo.write(&format!("open_{system}.go"), source);
+    }
+    repo.commit("Open on two systems");
+    let home = Home::indexed(&repo);
+
+    assert_eq!(
+        names(&home.json(&["callers", "open"])),
+        ["linux", "windows"]
+    );
+    assert_eq!(
+        names(&home.json(&["callers", "open_linux.go:3"])),
+        ["linux"]
+    );
+}
+
+#[test]
+fn at_answers_about_any_commit_as_an_index_of_it_would() {
+    let repo = fixture::web();
+    repo.tag("v1");
+    let then = Home::indexed(&repo).text(&["export"]);
+    repo.edit(
+        "context.go",
+        "\tc.JSON(\"first\")\n\tc.JSON(\"second\")\n",
+        "\tc.Abort()\n",
+    );
+    repo.commit("Abort on failure");
+    let home = Home::indexed(&repo);
+
+    assert_eq!(home.json(&["callers", "Context.JSON"]), json!([]));
+    assert_eq!(
+        names(&home.json(&["callers", "Context.JSON", "--at", "v1"])),
+        ["Context.Fail"]
+    );
+    assert_has(
+        &home.text(&["symbol", "Context.Fail", "--at", "HEAD~1"]),
+        "second",
+    );
+    assert_eq!(
+        names(&home.json(&["search", "second", "--at", "v1"])),
+        ["Context.Fail"]
+    );
+    assert_eq!(home.text(&["export", "--at", "v1"]), then);
+    assert_has(&home.refusal(&["export", "--at", "v9"]), "v9");
+}
+
+#[test]
+fn search_and_the_package_map_describe_the_repository() {
+    let repo = fixture::web();
+    let home = Home::indexed(&repo);
+
+    assert_eq!(
+        names(&home.json(&["search", "write", "response", "body"]))[0],
+        "Context.JSON"
+    );
+    assert_eq!(
+        names(&home.json(&["search", "stop", "--kind", "section"])),
+        ["Stopping early"]
+    );
+    assert_eq!(home.text(&["packages"]), ".       → render\nrender\n");
+    assert_eq!(
+        column(&home.json(&["overview"])["packages"], "/directory"),
+        ["render", "."]
+    );
+}
