@@ -15,6 +15,33 @@ const FILLER: &[&str] = &[
     "their", "this", "to", "we", "what", "when", "where", "which", "with",
 ];
 
+/// The abbreviations in common use that are not the start of their word, by its stem.
+const CONTRACTIONS: &[(&str, &str)] = &[
+    ("command", "cmd"),
+    ("configur", "cfg"),
+    ("context", "ctx"),
+    ("databas", "db"),
+    ("destin", "dst"),
+    ("format", "fmt"),
+    ("identifi", "id"),
+    ("index", "idx"),
+    ("manag", "mgr"),
+    ("messag", "msg"),
+    ("number", "num"),
+    ("packag", "pkg"),
+    ("pointer", "ptr"),
+    ("server", "srv"),
+    ("servic", "svc"),
+    ("sourc", "src"),
+    ("templat", "tmpl"),
+    ("transact", "tx"),
+];
+
+pub(crate) const MIN_ABBREVIATION: usize = 3;
+
+/// The shortest ending that is taken for a word of its own, as `command` is in `subcommand`.
+const MIN_ENDING: usize = 5;
+
 #[derive(Clone, Copy)]
 pub struct Query<'a> {
     pub text: &'a str,
@@ -95,5 +122,36 @@ impl Terms {
             exact: exact_form(text),
             is_name,
         })
+    }
+
+    /// What a name might have in place of the word at `position`: its start, its ending, its contraction, or the
+    /// initials of the words around it, as `wal` stands for `write ahead log`.
+    pub fn short_forms(&self, position: usize) -> Vec<SmolStr> {
+        let stem = self.stems[position].as_str();
+        let starts = (MIN_ABBREVIATION..stem.len()).filter_map(|length| stem.get(..length));
+        let endings = (MIN_ENDING..stem.len()).filter_map(|length| stem.get(stem.len() - length..));
+        let contraction = CONTRACTIONS
+            .iter()
+            .filter(|(word, _)| *word == stem)
+            .map(|&(_, short)| short);
+
+        let runs = (2..=4).flat_map(|length| {
+            let runs = self.stems.windows(length).enumerate();
+            runs.filter(move |(first, _)| (*first..first + length).contains(&position))
+        });
+        let initials = runs.map(|(_, run)| {
+            run.iter()
+                .filter_map(|stem| stem.chars().next())
+                .collect::<SmolStr>()
+        });
+
+        let forms = starts
+            .chain(endings)
+            .chain(contraction)
+            .map(SmolStr::new)
+            .chain(initials);
+        forms
+            .filter(|form| !FILLER.contains(&form.as_str()))
+            .collect()
     }
 }

@@ -6,9 +6,10 @@
 use codewake_contracts::graph::NodeKind;
 use codewake_engine::graph::{Ix, Relation, Traits, View};
 use codewake_ports::Result;
+use smol_str::SmolStr;
 
 use crate::Index;
-use crate::query::{Query, Terms};
+use crate::query::{MIN_ABBREVIATION, Query, Terms};
 use crate::segment::{Part, Row, Segment};
 
 /// How much a word counts in each of [`Part::WORDED`], and how far a long part dilutes it.
@@ -19,8 +20,7 @@ const DILUTION: [f32; 5] = [0.4, 0.3, 0.0, 0.6, 0.6];
 const SATURATION: f32 = 1.2;
 
 /// What a name's word counts when it abbreviates the typed one, or the other way round.
-const ABBREVIATED: f32 = 0.35;
-const MIN_ABBREVIATION: usize = 3;
+const ABBREVIATED: f32 = 0.5;
 
 /// The most by which use raises a score.
 const MAX_POPULARITY: f32 = 1.25;
@@ -84,8 +84,8 @@ pub fn candidates<'a>(
     let mut tallies = vec![Tally::default(); corpus.rows.len()];
 
     let mut possible = 0.0;
-    for stem in &terms.stems {
-        possible += corpus.weigh(stem, &mut tallies)?;
+    for (position, stem) in terms.stems.iter().enumerate() {
+        possible += corpus.weigh(stem, &terms.short_forms(position), &mut tallies)?;
     }
     corpus.each_with(Part::Exact, &terms.exact, |number, _| {
         tallies[number].is_exact = true
@@ -135,7 +135,7 @@ pub fn best(graph: &impl View, query: &Query<'_>, candidates: &[Candidate<'_>]) 
         let node = graph.find(&candidate.row.id)?;
         Some((
             candidate.score(
-                popularity(graph, node),
+                popularity(graph, node, query),
                 graph.name(node).rsplit('.').next() == typed,
             ),
             node,
@@ -178,7 +178,7 @@ fn standing(row: &Row, path: &str) -> f32 {
         | NodeKind::Interface
         | NodeKind::Type => 1.0,
         NodeKind::Section | NodeKind::Document if is_release_history(path) => 0.45,
-        NodeKind::Section => 0.9,
+        NodeKind::Section => 0.8,
         NodeKind::Const | NodeKind::Var | NodeKind::Package => 0.8,
         NodeKind::Field | NodeKind::Document => 0.7,
         NodeKind::File | NodeKind::External => 0.5,
@@ -210,11 +210,14 @@ fn is_release_history(path: &str) -> bool {
 }
 
 /// From 1 to [`MAX_POPULARITY`], by how many declarations and sections use a node.
-fn popularity(graph: &impl View, node: Ix) -> f32 {
+fn popularity(graph: &impl View, node: Ix, query: &Query<'_>) -> f32 {
     /// The number of users that earns half the bonus.
     const HALFWAY: f32 = 8.0;
 
-    let is_use = |&(relation, _): &(Relation, Ix)| relation != Relation::Within;
+    let is_use = |&(relation, user): &(Relation, Ix)| match relation {
+        Relation::Mentions | Relation::Links => !(query.hidden)(graph.path(user)),
+        other => other != Relation::Within,
+    };
     let users = graph.incoming(node).filter(is_use).count() as f32;
     1.0 + (MAX_POPULARITY - 1.0) * users / (users + HALFWAY)
 }
@@ -266,7 +269,7 @@ impl<'a> Corpus<'a> {
     }
 
     /// Adds what one of the query's words earns each passage, and returns the most that it can earn: its rarity.
-    fn weigh(&self, stem: &str, tallies: &mut [Tally]) -> Result<f32> {
+    fn weigh(&self, stem: &str, short_forms: &[SmolStr], tallies: &mut [Tally]) -> Result<f32> {
         let mut counts = vec![[0.0f32; 5]; self.rows.len()];
         for part in Part::WORDED {
             self.each_with(part, stem, |number, count| {
@@ -282,8 +285,8 @@ impl<'a> Corpus<'a> {
             .count() as f32;
         let rarity = (1.0 + (self.size - holders + 0.5) / (holders + 0.5)).ln();
 
-        self.each_abbreviation(stem, |number| {
-            let count = &mut counts[number][Part::Name as usize];
+        self.each_variant(stem, short_forms, |number, part| {
+            let count = &mut counts[number][part as usize];
             *count = count.max(ABBREVIATED);
         })?;
 
@@ -298,10 +301,17 @@ impl<'a> Corpus<'a> {
         Ok(rarity)
     }
 
-    /// Visits the passages with a word in their name that starts `stem`, as `config` does `configur`, or that it starts.
-    fn each_abbreviation(&self, stem: &str, mut visit: impl FnMut(usize)) -> Result<()> {
-        for shorter in (MIN_ABBREVIATION..stem.len()).filter_map(|length| stem.get(..length)) {
-            self.each_with(Part::Name, shorter, |number, _| visit(number))?;
+    /// Visits the names that have a short form of `stem`, or a word that it starts.
+    fn each_variant(
+        &self,
+        stem: &str,
+        short_forms: &[SmolStr],
+        mut visit: impl FnMut(usize, Part),
+    ) -> Result<()> {
+        for form in short_forms {
+            for part in [Part::Name, Part::Owner, Part::Place] {
+                self.each_with(part, form, |number, _| visit(number, part))?;
+            }
         }
 
         let mut segments = self
@@ -309,7 +319,7 @@ impl<'a> Corpus<'a> {
             .iter()
             .filter(|_| stem.len() >= MIN_ABBREVIATION);
         segments.try_for_each(|&(segment, first)| {
-            segment.each_extending(Part::Name, stem, |row, _| visit(first + row))
+            segment.each_extending(Part::Name, stem, |row, _| visit(first + row, Part::Name))
         })
     }
 

@@ -170,6 +170,7 @@ fn names_comments_source_and_sections_are_all_searched() {
         ("shop.Cart.AddItem", "Cart.AddItem"),
         ("how do I put products in the basket?", "Cart.AddItem"),
         ("parsing http", "ParseHTTPConfig"),
+        ("hyper text transfer protocol", "ParseHTTPConfig"),
         ("configuration", "ParseHTTPConfig"),
         ("quota exhausted", "ParseHTTPConfig"),
         ("refund", "Refunds"),
@@ -281,7 +282,7 @@ fn a_hidden_file_leaves_no_trace_in_hits_scores_or_totals() {
     with_secret.change(
         [(
             "secret.md".to_owned(),
-            Some("# Basket\n\nThe basket of money.\n".to_owned()),
+            Some("# Basket\n\nThe basket of money: `Cart.AddItem`.\n".to_owned()),
         )]
         .into(),
     );
