@@ -1,1 +1,26 @@
 //! The HTTP API, the MCP tools and the web UI.
+//!
+//! One [`router`] serves both [`Server`] and the Lambda function. A handler reaches data only
+//! through its [`Caller`], and a repository's content only through a [`RepoView`].
+
+mod api;
+mod caller;
+mod input;
+pub mod keys;
+pub mod mcp;
+mod metrics;
+mod openapi;
+mod page;
+mod problem;
+mod routes;
+mod server;
+mod sources;
+mod ui;
+mod view;
+
+pub use api::Api;
+pub use caller::Caller;
+pub use problem::Problem;
+pub use routes::router;
+pub use server::Server;
+pub use view::RepoView;

@@ -1,0 +1,103 @@
+//! What every request shares: the store, the settings and the caches.
+
+use std::ops::Deref;
+use std::path::Path;
+use std::sync::Arc;
+
+use axum::Json;
+use codewake_access::{Credentials, Secret};
+use codewake_git::HostPolicy;
+use codewake_git::settings::positive;
+use codewake_query::SnapshotCache;
+use codewake_store::Store;
+use codewake_store::tenancy::Tenancy;
+use codewake_sync::SyncStage;
+use tokio::sync::Semaphore;
+
+use crate::problem::{Problem, Result};
+
+const DEFAULT_SYNCS_PER_HOUR: u64 = 5;
+const DEFAULT_MAX_MIRROR_MB: u64 = 1024;
+
+/// A dry run fetches while its request waits, so only a few run at once.
+const CONCURRENT_DRY_RUNS: usize = 4;
+
+pub(crate) struct Settings {
+    pub hosts: HostPolicy,
+    /// Manual triggers for each source.
+    pub syncs_per_hour: usize,
+    /// The largest mirror in which `at` and `diff` build a graph.
+    pub max_mirror_bytes: u64,
+    pub webhook_secret: Option<Secret>,
+}
+
+impl Settings {
+    fn from_env() -> codewake_git::Result<Self> {
+        let syncs_per_hour = positive("CODEWAKE_SYNCS_PER_HOUR")?.unwrap_or(DEFAULT_SYNCS_PER_HOUR);
+        let max_mirror_mb =
+            positive("CODEWAKE_MAX_QUERY_MIRROR_MB")?.unwrap_or(DEFAULT_MAX_MIRROR_MB);
+
+        Ok(Self {
+            hosts: HostPolicy::from_env(),
+            syncs_per_hour: syncs_per_hour as usize,
+            max_mirror_bytes: max_mirror_mb << 20,
+            webhook_secret: Secret::from_env("GITHUB_WEBHOOK_SECRET"),
+        })
+    }
+}
+
+/// One instance of the API. It keeps nothing that another instance would need.
+#[derive(Clone)]
+pub struct Api(Arc<Shared>);
+
+pub struct Shared {
+    pub(crate) store: Store,
+    pub(crate) tenancy: Tenancy,
+    pub(crate) settings: Settings,
+    pub(crate) credentials: Arc<Credentials>,
+    /// Fetches for dry runs, exactly as a sync would.
+    pub(crate) fetcher: SyncStage,
+    pub(crate) dry_runs: Semaphore,
+    pub(crate) snapshots: SnapshotCache,
+}
+
+impl Api {
+    /// Reads the settings from the environment. For `home`, see [`Vault`](codewake_access::Vault).
+    pub fn from_env(store: Store, home: Option<&Path>) -> codewake_ports::Result<Self> {
+        let credentials = Arc::new(Credentials::from_env(store.ports().records.clone(), home)?);
+
+        Ok(Self(Arc::new(Shared {
+            tenancy: store.tenancy(),
+            fetcher: SyncStage::from_env()?.with_credentials(credentials.clone()),
+            dry_runs: Semaphore::new(CONCURRENT_DRY_RUNS),
+            snapshots: SnapshotCache::default(),
+            settings: Settings::from_env()?,
+            store,
+            credentials,
+        })))
+    }
+}
+
+impl Deref for Api {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
+}
+
+/// Runs store and query code, which blocks, away from the threads that serve connections.
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(Problem::internal)?
+}
+
+/// [`blocking`], for work whose result is the response.
+pub(crate) async fn answer<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<Json<T>> {
+    blocking(work).await.map(Json)
+}

@@ -1,0 +1,146 @@
+//! The queries about commits.
+
+use axum::Json;
+use codewake_contracts::delta::Delta;
+use codewake_query::answer::{LogEntry, Report};
+use codewake_query::{LogQuery, Repository};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::api::{Api, answer};
+use crate::caller::Caller;
+use crate::input::Params;
+use crate::page::{Page, Paging};
+use crate::problem::Result;
+use crate::view::RepoView;
+
+pub(super) fn routes() -> OpenApiRouter<Api> {
+    OpenApiRouter::new()
+        .routes(routes!(log))
+        .routes(routes!(delta))
+        .routes(routes!(show))
+        .routes(routes!(diff))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct LogFilter {
+    /// Only the commits that changed this symbol, across renames and moves.
+    symbol: Option<String>,
+    /// Only the commits that break the public API.
+    #[serde(default)]
+    breaking: bool,
+    /// Where to start. By default, the latest snapshot.
+    at: Option<String>,
+}
+
+/// Commits with their verdicts, newest first.
+#[utoipa::path(get, path = "/v1/repos/{repo}/log", tag = "history", params(LogFilter, Paging),
+    responses((status = OK, body = Page<LogEntry>)))]
+async fn log(
+    view: RepoView,
+    Params(filter): Params<LogFilter>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Page<LogEntry>>> {
+    let LogFilter {
+        symbol,
+        breaking,
+        at,
+    } = filter;
+    let query = LogQuery {
+        symbol,
+        breaking,
+        at,
+        limit: Some(paging.end()?),
+    };
+
+    answer(move || paging.of(view.open_code()?.log(&query)?)).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Revision {
+    /// A full or short SHA, a branch, a tag or `HEAD~3`.
+    rev: String,
+}
+
+/// A commit's graph delta against its first parent.
+#[utoipa::path(get, path = "/v1/repos/{repo}/delta", tag = "history", params(Revision),
+    responses((status = OK, body = Delta)))]
+async fn delta(view: RepoView, Params(revision): Params<Revision>) -> Result<Json<Delta>> {
+    answer(move || Ok(view.open_code()?.delta(&revision.rev)?)).await
+}
+
+/// What may be joined to an analysis.
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Extras {
+    /// List the uses of each broken symbol in the organization's other repositories.
+    #[serde(default)]
+    uses_elsewhere: bool,
+    /// Add how often each changed symbol has changed.
+    #[serde(default)]
+    churn: bool,
+}
+
+impl Extras {
+    fn join(&self, mut report: Report, repository: &Repository, caller: &Caller) -> Result<Report> {
+        if self.churn {
+            repository.add_churn(&mut report)?;
+        }
+        if self.uses_elsewhere {
+            let mut views = caller.repos()?;
+            views.sort_by(|left, right| left.source.repo_id.cmp(&right.source.repo_id));
+            views.retain(|view| view.is_readable() && !view.docs_only());
+            views.dedup_by(|left, right| left.source.repo_id == right.source.repo_id);
+
+            let others = views
+                .iter()
+                .map(RepoView::open)
+                .collect::<Result<Vec<_>>>()?;
+            repository.add_uses_elsewhere(&mut report, &others)?;
+        }
+        Ok(report)
+    }
+}
+
+/// A commit's analysis.
+#[utoipa::path(get, path = "/v1/repos/{repo}/show", tag = "history", params(Revision, Extras),
+    responses((status = OK, body = Report)))]
+async fn show(
+    caller: Caller,
+    view: RepoView,
+    Params(revision): Params<Revision>,
+    Params(extras): Params<Extras>,
+) -> Result<Json<Report>> {
+    answer(move || {
+        let repository = view.open_code()?;
+        extras.join(repository.show(&revision.rev)?, &repository, &caller)
+    })
+    .await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Range {
+    /// `BASE..HEAD`, or `BASE...HEAD` to start from their merge base. Both must be synced.
+    range: String,
+}
+
+/// The analysis of a range, as its net change.
+#[utoipa::path(get, path = "/v1/repos/{repo}/diff", tag = "history", params(Range, Extras),
+    responses((status = OK, body = Report)))]
+async fn diff(
+    caller: Caller,
+    view: RepoView,
+    Params(range): Params<Range>,
+    Params(extras): Params<Extras>,
+) -> Result<Json<Report>> {
+    answer(move || {
+        let repository = view.open_code()?;
+        extras.join(repository.diff(Some(&range.range))?, &repository, &caller)
+    })
+    .await
+}

@@ -1,0 +1,71 @@
+//! The router. Each route is declared once, for axum and for the OpenAPI document together.
+
+#![allow(unused_qualifications, reason = "utoipa's `params` expands to one")]
+
+mod contents;
+mod debug;
+mod documents;
+mod dry_run;
+mod github;
+mod health;
+mod history;
+mod libraries;
+mod repos;
+mod search;
+mod symbols;
+mod syncs;
+
+use axum::body::Bytes;
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
+use axum::http::{HeaderValue, StatusCode};
+use axum::routing::get;
+use axum::{Router, middleware};
+use tower_http::set_header::SetResponseHeaderLayer;
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::api::Api;
+use crate::caller::authenticate;
+use crate::openapi;
+use crate::problem::Problem;
+
+/// The API, the MCP endpoint and the web UI, as `serve` and the Lambda function both run them.
+pub fn router(api: Api) -> Router {
+    let mut keyed = OpenApiRouter::new()
+        .merge(libraries::routes())
+        .merge(documents::routes())
+        .merge(dry_run::routes())
+        .merge(syncs::routes())
+        .merge(repos::routes())
+        .merge(symbols::routes())
+        .merge(contents::routes())
+        .merge(history::routes())
+        .merge(search::routes())
+        .merge(github::routes())
+        .merge(debug::routes())
+        .route_service("/mcp", crate::mcp::service())
+        .route_layer(middleware::from_fn_with_state(api.clone(), authenticate));
+    openapi::require_key(keyed.get_openapi_mut());
+
+    let (router, document) = keyed
+        .merge(github::signed_routes())
+        .merge(health::routes())
+        .split_for_parts();
+    let document = serde_json::to_vec(&openapi::complete(document)).expect("its keys are strings");
+    let document = ([(CONTENT_TYPE, "application/json")], Bytes::from(document));
+
+    let header =
+        |name, value| SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value));
+    router
+        .route("/openapi.json", get(async || document))
+        .layer(header(CACHE_CONTROL, "no-store"))
+        .with_state(api)
+        .merge(crate::ui::router())
+        .fallback(async || Problem::not_found("route; /openapi.json lists them"))
+        .method_not_allowed_fallback(async || {
+            Problem::new(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "the Allow header lists this route's methods",
+            )
+        })
+        .layer(header(X_CONTENT_TYPE_OPTIONS, "nosniff"))
+}

@@ -1,0 +1,232 @@
+//! Ranked search in one repository, in one library, or in all that the caller may see.
+
+use axum::Json;
+use axum::extract::State;
+use codewake_contracts::DocId;
+use codewake_contracts::graph::NodeKind;
+use codewake_query::SearchQuery;
+use codewake_query::answer::{Hit, Listing};
+use codewake_search::{MAX_QUERY_BYTES, search_documents};
+use codewake_store::tenancy::Library;
+use serde::de::IntoDeserializer;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::contents::At;
+use crate::api::{Api, answer};
+use crate::caller::{Caller, Owned};
+use crate::input::Params;
+use crate::page::{Page, Paging};
+use crate::problem::{Problem, Result};
+use crate::view::RepoView;
+
+/// Every page ranks all the hits before it, so the pages end here.
+const MAX_HITS: usize = 1000;
+
+pub(super) fn routes() -> OpenApiRouter<Api> {
+    OpenApiRouter::new()
+        .routes(routes!(search_repo))
+        .routes(routes!(search_library))
+        .routes(routes!(search_all))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Terms {
+    /// Plain words or an identifier. Nothing in it is query syntax.
+    #[param(max_length = 1000)]
+    q: String,
+    /// Only these kinds of node, separated by commas.
+    #[param(example = "function,method")]
+    kind: Option<String>,
+    /// Only this file, or what lies under this directory.
+    path: Option<String>,
+}
+
+impl Terms {
+    fn query(self, paging: &Paging) -> Result<SearchQuery> {
+        if self.q.len() > MAX_QUERY_BYTES {
+            return Err(Problem::invalid(
+                "q",
+                format!("is longer than {MAX_QUERY_BYTES} bytes"),
+            ));
+        }
+        if paging.end()? > MAX_HITS {
+            return Err(Problem::invalid(
+                "cursor",
+                format!("a search ends after {MAX_HITS} hits; narrow it"),
+            ));
+        }
+
+        let names = self
+            .kind
+            .iter()
+            .flat_map(|kinds| kinds.split(','))
+            .map(str::trim)
+            .filter(|name| !name.is_empty());
+        let kinds: Result<_, serde::de::value::Error> = names
+            .map(|name| NodeKind::deserialize(name.into_deserializer()))
+            .collect();
+
+        Ok(SearchQuery {
+            kinds: kinds.map_err(|cause| Problem::invalid("kind", cause))?,
+            text: self.q,
+            path: self.path,
+            limit: paging.end()?,
+        })
+    }
+}
+
+/// A hit, and where it is.
+#[derive(Serialize, ToSchema)]
+struct Found {
+    #[serde(flatten)]
+    hit: Hit,
+    /// The `id` of its repository. A hand-written document has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    repo: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    library_id: Option<String>,
+    /// Of a hand-written document.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    doc_id: Option<DocId>,
+}
+
+fn in_repo(view: &RepoView, at: &At, query: &SearchQuery) -> Result<Listing<Found>> {
+    let snapshot = at.snapshot(view)?;
+
+    // Another subscriber may have had the source's code indexed.
+    let mut query = query.clone();
+    if view.docs_only() {
+        let wanted = |kind: &NodeKind| {
+            kind.is_prose() && (query.kinds.is_empty() || query.kinds.contains(kind))
+        };
+        query.kinds = NodeKind::ALL.into_iter().filter(wanted).collect();
+        if query.kinds.is_empty() {
+            return Ok(merge([]));
+        }
+    }
+
+    let Listing {
+        items,
+        total,
+        notes,
+    } = snapshot.search(&query)?;
+    let place = |hit| Found {
+        hit,
+        repo: Some(view.id().to_owned()),
+        library_id: view.library.as_ref().map(|library| library.id.to_string()),
+        doc_id: None,
+    };
+    Ok(Listing {
+        items: items.into_iter().map(place).collect(),
+        total,
+        notes,
+    })
+}
+
+fn in_handwritten(api: &Api, library: &Library, query: &SearchQuery) -> Result<Listing<Found>> {
+    let documents = api.tenancy.read_handwritten(&library.id)?;
+    let texts: Vec<_> = documents
+        .iter()
+        .map(|document| (&document.file, &document.content))
+        .collect();
+    let results = search_documents(
+        &texts,
+        &codewake_search::Query {
+            kinds: &query.kinds,
+            path: query.path.as_deref(),
+            ..codewake_search::Query::new(&query.text, query.limit)
+        },
+    )?;
+
+    let place = |hit: Hit| {
+        let document = documents
+            .iter()
+            .find(|document| hit.symbol.file.as_ref() == Some(&document.file));
+        Found {
+            doc_id: document.map(|document| document.doc_id.clone()),
+            library_id: Some(library.id.to_string()),
+            repo: None,
+            hit,
+        }
+    };
+    Ok(Listing {
+        items: results.hits.into_iter().map(place).collect(),
+        total: results.total,
+        notes: Vec::new(),
+    })
+}
+
+/// Scores are comparable across indexes.
+fn merge(listings: impl IntoIterator<Item = Listing<Found>>) -> Listing<Found> {
+    let mut merged = Listing {
+        items: Vec::new(),
+        total: 0,
+        notes: Vec::new(),
+    };
+    for listing in listings {
+        merged.items.extend(listing.items);
+        merged.total += listing.total;
+    }
+
+    merged
+        .items
+        .sort_by(|left, right| right.hit.score.total_cmp(&left.hit.score));
+    merged
+}
+
+/// Search a repository's symbols and doc sections.
+#[utoipa::path(get, path = "/v1/repos/{repo}/search", tag = "search", params(Terms, At, Paging),
+    responses((status = OK, body = Page<Found>)))]
+async fn search_repo(
+    view: RepoView,
+    Params(terms): Params<Terms>,
+    Params(at): Params<At>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Page<Found>>> {
+    let query = terms.query(&paging)?;
+    answer(move || paging.of(in_repo(&view, &at, &query)?)).await
+}
+
+/// Search a library, whether it is synced or hand-written.
+#[utoipa::path(get, path = "/v1/libraries/{id}/search", tag = "search", params(Terms, Paging),
+    responses((status = OK, body = Page<Found>)))]
+async fn search_library(
+    State(api): State<Api>,
+    Owned(library): Owned,
+    Params(terms): Params<Terms>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Page<Found>>> {
+    let query = terms.query(&paging)?;
+
+    answer(move || match RepoView::of_library(&api, library.clone())? {
+        Some(view) => paging.of(in_repo(&view, &At::LATEST, &query)?),
+        None => paging.of(in_handwritten(&api, &library, &query)?),
+    })
+    .await
+}
+
+/// Search every library and repository of the organization.
+#[utoipa::path(get, path = "/v1/search", tag = "search", params(Terms, Paging),
+    responses((status = OK, body = Page<Found>)))]
+async fn search_all(
+    caller: Caller,
+    Params(terms): Params<Terms>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Page<Found>>> {
+    let query = terms.query(&paging)?;
+
+    answer(move || {
+        let (views, libraries) = (caller.repos()?, caller.libraries()?);
+        let synced = views.iter().filter(|view| view.is_readable());
+        let plain = libraries.iter().filter(|library| library.source.is_none());
+
+        let synced = synced.map(|view| in_repo(view, &At::LATEST, &query));
+        let plain = plain.map(|library| in_handwritten(&caller.api, library, &query));
+        paging.of(merge(synced.chain(plain).collect::<Result<Vec<_>>>()?))
+    })
+    .await
+}

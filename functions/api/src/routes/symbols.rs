@@ -1,0 +1,160 @@
+//! The queries about one symbol.
+
+use axum::Json;
+use codewake_query::answer::{Dependent, Implementation, Neighbour, SymbolDetail, Tests};
+use codewake_query::{QueryError, Snapshot};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use crate::api::{Api, blocking};
+use crate::input::Params;
+use crate::page::{Page, Paging};
+use crate::problem::Result;
+use crate::view::RepoView;
+
+pub(super) fn routes() -> OpenApiRouter<Api> {
+    OpenApiRouter::new()
+        .routes(routes!(symbol))
+        .routes(routes!(callers))
+        .routes(routes!(callees))
+        .routes(routes!(refs))
+        .routes(routes!(impls))
+        .routes(routes!(impact))
+        .routes(routes!(tests))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Subject {
+    /// As a person types it: `JSON`, `Context.JSON`, `gin.Context.JSON`, `context.go:1255` or a node id.
+    symbol: String,
+    /// A synced commit or ref. By default, the latest snapshot.
+    at: Option<String>,
+}
+
+impl Subject {
+    async fn ask<T: Send + 'static>(
+        self,
+        view: RepoView,
+        question: impl FnOnce(&Snapshot, &str) -> Result<T, QueryError> + Send + 'static,
+    ) -> Result<T> {
+        blocking(move || {
+            Ok(question(
+                &view.open_code()?.at(self.at.as_deref())?,
+                &self.symbol,
+            )?)
+        })
+        .await
+    }
+}
+
+/// A symbol's signature, doc comment, source, and the docs that mention it.
+#[utoipa::path(get, path = "/v1/repos/{repo}/symbol", tag = "queries", params(Subject),
+    responses((status = OK, body = SymbolDetail)))]
+async fn symbol(view: RepoView, Params(subject): Params<Subject>) -> Result<Json<SymbolDetail>> {
+    subject.ask(view, Snapshot::symbol).await.map(Json)
+}
+
+/// Its direct callers with their call sites, those through an interface marked so.
+#[utoipa::path(get, path = "/v1/repos/{repo}/callers", tag = "queries", params(Subject, Paging),
+    responses((status = OK, body = Page<Neighbour>)))]
+async fn callers(
+    view: RepoView,
+    Params(subject): Params<Subject>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Page<Neighbour>>> {
+    paging
+        .of(subject.ask(view, Snapshot::callers).await?)
+        .map(Json)
+}
+
+/// What it calls, with the call sites.
+#[utoipa::path(get, path = "/v1/repos/{repo}/callees", tag = "queries", params(Subject, Paging),
+    responses((status = OK, body = Page<Neighbour>)))]
+async fn callees(
+    view: RepoView,
+    Params(subject): Params<Subject>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Page<Neighbour>>> {
+    paging
+        .of(subject.ask(view, Snapshot::callees).await?)
+        .map(Json)
+}
+
+/// The declarations that use it other than by a call.
+#[utoipa::path(get, path = "/v1/repos/{repo}/refs", tag = "queries", params(Subject, Paging),
+    responses((status = OK, body = Page<Neighbour>)))]
+async fn refs(
+    view: RepoView,
+    Params(subject): Params<Subject>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Page<Neighbour>>> {
+    paging
+        .of(subject.ask(view, Snapshot::references).await?)
+        .map(Json)
+}
+
+/// What implements it, and what it implements.
+#[utoipa::path(get, path = "/v1/repos/{repo}/impls", tag = "queries", params(Subject, Paging),
+    responses((status = OK, body = Page<Implementation>)))]
+async fn impls(
+    view: RepoView,
+    Params(subject): Params<Subject>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Page<Implementation>>> {
+    paging
+        .of(subject.ask(view, Snapshot::impls).await?)
+        .map(Json)
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Reach {
+    /// The most hops from the symbol. By default there is no limit.
+    depth: Option<u32>,
+}
+
+/// All that depends on it, nearest first, each with the path that leads there.
+#[utoipa::path(get, path = "/v1/repos/{repo}/impact", tag = "queries", params(Subject, Reach, Paging),
+    responses((status = OK, body = Page<Dependent>)))]
+async fn impact(
+    view: RepoView,
+    Params(subject): Params<Subject>,
+    Params(reach): Params<Reach>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<Page<Dependent>>> {
+    let dependents = subject.ask(view, move |snapshot, symbol| {
+        snapshot.impact(symbol, reach.depth)
+    });
+    paging.of(dependents.await?).map(Json)
+}
+
+/// One page of `tests`, with the packages and commands of them all.
+#[derive(Serialize, ToSchema)]
+struct TestsPage {
+    #[serde(flatten)]
+    selection: Tests,
+    next: Option<String>,
+}
+
+/// The tests that can reach it.
+#[utoipa::path(get, path = "/v1/repos/{repo}/tests", tag = "queries", params(Subject, Paging),
+    responses((status = OK, body = TestsPage)))]
+async fn tests(
+    view: RepoView,
+    Params(subject): Params<Subject>,
+    Params(paging): Params<Paging>,
+) -> Result<Json<TestsPage>> {
+    let selection = subject.ask(view, Snapshot::tests).await?;
+
+    let Page { items, next, .. } = paging.cut(selection.tests)?;
+    Ok(Json(TestsPage {
+        selection: Tests {
+            tests: items,
+            ..selection
+        },
+        next,
+    }))
+}

@@ -1,0 +1,116 @@
+//! The long-running server: the router, the six stages and the scheduler in one process.
+
+use std::io;
+use std::net::TcpListener;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::serve::ListenerExt;
+use codewake_git::settings::positive;
+use codewake_pipeline::Backend;
+use codewake_ports::delivery::{Delivery, Until};
+use codewake_ports::{Error, Result};
+use codewake_store::Store;
+use jiff::Timestamp;
+use tokio::task::spawn_blocking;
+use tokio::time::MissedTickBehavior;
+
+use crate::metrics::Metrics;
+use crate::{Api, router};
+
+const DEFAULT_TICK_SECONDS: u64 = 5 * 60;
+
+/// How long requests and batches get to finish after a signal. What is cut short is resumed.
+const GRACE: Duration = Duration::from_secs(10);
+
+pub struct Server {
+    backend: Backend,
+    router: axum::Router,
+    delivery: Delivery,
+    tick: Duration,
+}
+
+impl Server {
+    /// Reads every setting, so that a bad one stops the server before it listens.
+    pub fn from_env(backend: &Backend) -> Result<Self> {
+        let api = Api::from_env(backend.store().clone(), backend.home())?;
+        let metrics = Arc::new(Metrics::new());
+        let tick = positive("CODEWAKE_TICK_SECONDS")?.unwrap_or(DEFAULT_TICK_SECONDS);
+
+        Ok(Self {
+            router: metrics
+                .clone()
+                .attach(router(api), backend.ports().bus.clone()),
+            delivery: backend
+                .delivery()?
+                .observe(move |stage, _, tally| metrics.count(stage, tally)),
+            backend: backend.clone(),
+            tick: Duration::from_secs(tick),
+        })
+    }
+
+    /// Serves until SIGINT or SIGTERM.
+    pub fn run(self, listener: TcpListener) -> Result<()> {
+        self.backend.resume()?;
+
+        let failed = |cause| Error::failed("the server stopped", cause);
+        let runtime = tokio::runtime::Runtime::new().map_err(failed)?;
+        let outcome = runtime.block_on(self.serve(listener));
+
+        // Dropping the runtime would wait for a clone, however long it takes.
+        runtime.shutdown_background();
+        outcome.map_err(failed)
+    }
+
+    async fn serve(self, listener: TcpListener) -> io::Result<()> {
+        listener.set_nonblocking(true)?;
+        let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|connection| {
+            // An answer in two writes must not wait for the first one's ack.
+            connection.set_nodelay(true).ok();
+        });
+
+        let stopper = self.delivery.stopper();
+        let stages = spawn_blocking(move || self.delivery.run(Until::Stopped));
+        let stages = async { stages.await?.map_err(io::Error::other) };
+        let http = axum::serve(listener, self.router).with_graceful_shutdown(async move {
+            stop_signal().await;
+            stopper.stop();
+        });
+
+        tokio::select! {
+            drained = async { tokio::try_join!(http.into_future(), stages) } => drained.map(drop),
+            () = async { stop_signal().await; tokio::time::sleep(GRACE).await } => Ok(()),
+            () = schedule(self.backend.store(), self.tick) => Ok(()),
+        }
+    }
+}
+
+/// Claims the sources that are due and revives stalled syncs: now, and then every `period`.
+async fn schedule(store: &Store, period: Duration) {
+    let mut timer = tokio::time::interval(period);
+    timer.set_missed_tick_behavior(MissedTickBehavior::Delay);
+
+    loop {
+        timer.tick().await;
+        let store = store.clone();
+        if let Ok(Err(error)) = spawn_blocking(move || store.tick(Timestamp::now())).await {
+            tracing::warn!(%error, "the scheduler failed, and will try again at its next tick");
+        }
+    }
+}
+
+#[cfg(unix)]
+async fn stop_signal() {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let mut terminate = signal(SignalKind::terminate()).expect("the runtime drives signals");
+    tokio::select! {
+        _ = tokio::signal::ctrl_c() => {}
+        _ = terminate.recv() => {}
+    }
+}
+
+#[cfg(not(unix))]
+async fn stop_signal() {
+    tokio::signal::ctrl_c().await.ok();
+}

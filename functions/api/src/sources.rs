@@ -1,0 +1,262 @@
+//! The life of a library's source: checking it, sharing it, keeping its filter, and removing it.
+
+use codewake_access::Secret;
+use codewake_access::github::Repository;
+use codewake_git::{RemoteUrl, Transport};
+use codewake_store::filter::FilterUnion;
+use codewake_store::tenancy::{Access, Library, LibraryId, LibrarySource};
+use codewake_store::{Owner, Source, Trigger};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::api::Api;
+use crate::caller::Caller;
+use crate::problem::{Problem, Result};
+
+const MAX_TOKEN_BYTES: usize = 4096;
+
+/// Hosts that serve every repository over HTTPS, however its URL was typed.
+const FORGES: [&str; 4] = [
+    "github.com/",
+    "gitlab.com/",
+    "bitbucket.org/",
+    "codeberg.org/",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum SourceKind {
+    /// Fetched without credentials, once for all organizations.
+    Public,
+    /// Fetched for this library alone.
+    Private,
+}
+
+impl SourceKind {
+    pub(crate) fn of(source: &LibrarySource) -> Self {
+        match source.access {
+            Access::Public => Self::Public,
+            Access::Installation { .. } | Access::Token { .. } => Self::Private,
+        }
+    }
+}
+
+/// The repository behind a library. All but its token is fixed at creation.
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct NewSource {
+    kind: SourceKind,
+    #[schema(example = "https://github.com/gin-gonic/gin")]
+    url: String,
+    /// Index the tip's Markdown and nothing else.
+    #[serde(default)]
+    docs_only: bool,
+    /// An access token, or `USER:TOKEN`, for a private source. It is stored encrypted and never
+    /// shown. Without one, the repository must be in the organization's GitHub App installation.
+    #[schema(value_type = Option<String>, write_only)]
+    token: Option<Secret>,
+}
+
+impl NewSource {
+    /// Checks that the caller may use this source. Nothing is stored.
+    pub(crate) fn admit(self, caller: &Caller, library: &LibraryId) -> Result<LibrarySource> {
+        let url = fetch_url(&caller.api, &self.url)?;
+        let token = self.token.filter(|token| !token.expose().is_empty());
+
+        let access = match (self.kind, token) {
+            (SourceKind::Public, None) => Access::Public,
+            (SourceKind::Public, Some(_)) => {
+                return Err(Problem::invalid(
+                    "source.token",
+                    "a public source takes no token; make it private",
+                ));
+            }
+            (SourceKind::Private, token) => {
+                check_confidential(&url)?;
+                match token {
+                    Some(token) => seal(&caller.api, &token, library)?,
+                    None => installation_access(caller, &url)?,
+                }
+            }
+        };
+
+        Ok(LibrarySource {
+            url: url.to_string(),
+            address: url.canonical(),
+            repo_id: url.repo_id(),
+            access,
+            docs_only: self.docs_only,
+        })
+    }
+}
+
+/// The URL that sync will fetch, for one as a person typed it.
+pub(crate) fn fetch_url(api: &Api, typed: &str) -> Result<RemoteUrl> {
+    let invalid = |cause| Problem::invalid("source.url", cause);
+    let url = RemoteUrl::parse(typed).map_err(invalid)?;
+    if url.login().is_some() {
+        return Err(Problem::invalid(
+            "source.url",
+            "holds a credential; give that as source.token of a private source",
+        ));
+    }
+
+    let address = url.canonical();
+    let text = if FORGES.iter().any(|forge| address.starts_with(forge)) {
+        format!("https://{address}")
+    } else if url.transport() == Transport::Ssh {
+        return Err(Problem::invalid(
+            "source.url",
+            "a server has no SSH keys; give the https URL",
+        ));
+    } else {
+        url.to_string()
+    };
+    api.settings.hosts.remote(&text).map_err(invalid)
+}
+
+/// A token must not cross a network in the clear.
+fn check_confidential(url: &RemoteUrl) -> Result<()> {
+    let is_loopback = matches!(url.host(), "localhost" | "127.0.0.1" | "[::1]");
+    if url.transport() == Transport::Http && (is_loopback || url.to_string().starts_with("https:"))
+    {
+        return Ok(());
+    }
+    Err(Problem::invalid(
+        "source.url",
+        "a private source needs an https URL",
+    ))
+}
+
+pub(crate) fn seal(api: &Api, token: &Secret, library: &LibraryId) -> Result<Access> {
+    let text = token.expose();
+    if text.is_empty() || text.len() > MAX_TOKEN_BYTES || text.contains(char::is_control) {
+        let cause = format!("must be one line of 1 to {MAX_TOKEN_BYTES} bytes");
+        return Err(Problem::invalid("source.token", cause));
+    }
+
+    let sealed = api.credentials.vault.seal(token, library.as_str())?;
+    Ok(Access::Token { sealed })
+}
+
+fn installation_access(caller: &Caller, url: &RemoteUrl) -> Result<Access> {
+    let repositories = installation_repositories(caller)?.ok_or_else(|| {
+        Problem::invalid(
+            "source.token",
+            "is required, since the organization has no GitHub App installation",
+        )
+    })?;
+
+    let is_it = |repository: &Repository| {
+        RemoteUrl::parse(&repository.clone_url)
+            .is_ok_and(|listed| listed.canonical() == url.canonical())
+    };
+    let repository = repositories.into_iter().find(is_it).ok_or_else(|| {
+        Problem::invalid(
+            "source.url",
+            "is not a repository of the organization's GitHub App installation",
+        )
+    })?;
+    Ok(Access::Installation {
+        repository: repository.name,
+    })
+}
+
+/// What the caller's own installation may read. `None` if it has none.
+pub(crate) fn installation_repositories(caller: &Caller) -> Result<Option<Vec<Repository>>> {
+    let linked = caller
+        .api
+        .credentials
+        .github
+        .as_ref()
+        .zip(caller.installation()?);
+    Ok(linked
+        .map(|(app, installation)| app.repositories(installation))
+        .transpose()?)
+}
+
+/// The record of a library's source before its first sync.
+pub(crate) fn blank_source(library: &Library) -> Option<Source> {
+    let source = library.source.as_ref()?;
+    let owner = match SourceKind::of(source) {
+        SourceKind::Public => Owner::Public,
+        SourceKind::Private => Owner::Private {
+            library_id: library.id.to_string(),
+        },
+    };
+    Some(Source::new(source.repo_id.clone(), &source.url, owner))
+}
+
+impl Api {
+    /// Stores a new library, and queues its source's first sync.
+    pub(crate) fn create_library(&self, library: &mut Library) -> Result<()> {
+        self.tenancy.subscribe(library)?;
+        self.tenancy.add_library(library)?;
+        self.resync(library)
+    }
+
+    /// Makes a change to a library take effect without waiting for a commit.
+    pub(crate) fn resync(&self, library: &Library) -> Result<()> {
+        self.reconcile(library)?;
+        self.queue(library)
+    }
+
+    /// Removes a library and what only it used. Its own record goes last, so a failed attempt
+    /// can be repeated.
+    pub(crate) fn delete_library(&self, library: &Library) -> Result<()> {
+        if let Some(source) = &library.source {
+            self.tenancy.unsubscribe(library)?;
+
+            if self.tenancy.subscribers(library)?.is_none() {
+                self.store.retire(&source.repo_id)?;
+            } else if self.reconcile(library)? {
+                self.queue(library)?;
+            }
+        }
+        Ok(self.tenancy.remove_library(library)?)
+    }
+
+    /// Makes the source index what its subscribers want between them. True if that is a change.
+    pub(crate) fn reconcile(&self, library: &Library) -> Result<bool> {
+        let Some(blank) = blank_source(library) else {
+            return Ok(false);
+        };
+        let repo = self.store.repo(&blank.repo_id);
+        let mut changed = false;
+
+        // Subscribers can change during a write, so only a pass that writes nothing ends this.
+        loop {
+            let subscribers = self.tenancy.subscribers(library)?.unwrap_or_default();
+            if subscribers.is_empty() {
+                return Ok(changed);
+            }
+
+            let filter: FilterUnion = subscribers.iter().map(|each| each.filter.clone()).collect();
+            let docs_only = subscribers
+                .iter()
+                .flat_map(|each| &each.source)
+                .all(|source| source.docs_only);
+
+            let stored = repo.register(blank.clone())?;
+            if stored.filter == filter && stored.docs_only == docs_only {
+                return Ok(changed);
+            }
+
+            repo.update_source(|source| {
+                source.filter = filter.clone();
+                source.docs_only = docs_only;
+            })?;
+            changed = true;
+        }
+    }
+
+    fn queue(&self, library: &Library) -> Result<()> {
+        if let Some(source) = &library.source {
+            self.store
+                .repo(&source.repo_id)
+                .request_sync(Trigger::Change, Timestamp::now())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,141 @@
+//! A repository as one library, or the local organization, sees it.
+
+use axum::http::StatusCode;
+use codewake_query::Repository;
+use codewake_store::documents::Document;
+use codewake_store::tenancy::Library;
+use codewake_store::{Owner, Repo, Source};
+
+use crate::api::Api;
+use crate::problem::{Problem, Result};
+
+pub struct RepoView {
+    pub(crate) api: Api,
+    /// `None` for a repository that the command line indexed.
+    pub(crate) library: Option<Library>,
+    pub(crate) source: Source,
+}
+
+impl RepoView {
+    /// `None` for a library of hand-written documents.
+    pub(crate) fn of_library(api: &Api, library: Library) -> Result<Option<Self>> {
+        let Some(blank) = crate::sources::blank_source(&library) else {
+            return Ok(None);
+        };
+
+        // A creation that was cut short leaves a library whose source its next sync will register.
+        let source = api.store.repo(&blank.repo_id).source()?.unwrap_or(blank);
+        Ok(Some(Self {
+            api: api.clone(),
+            library: Some(library),
+            source,
+        }))
+    }
+
+    /// For a request that makes no sense without a source.
+    pub(crate) fn of_source_backed(api: &Api, library: Library) -> Result<Self> {
+        Self::of_library(api, library)?.ok_or_else(|| {
+            Problem::invalid(
+                "source",
+                "this library has none; its documents are hand-written",
+            )
+        })
+    }
+
+    pub(crate) fn of_command_line(api: &Api, source: Source) -> Option<Self> {
+        (source.owner == Owner::CommandLine).then(|| Self {
+            api: api.clone(),
+            library: None,
+            source,
+        })
+    }
+
+    /// What names it in a path: its library's id, or else its own.
+    pub fn id(&self) -> &str {
+        self.library
+            .as_ref()
+            .map_or(self.source.repo_id.as_str(), |library| library.id.as_str())
+    }
+
+    pub fn name(&self) -> &str {
+        self.library
+            .as_ref()
+            .map_or(self.source.repo_id.as_str(), |library| &library.name)
+    }
+
+    /// Whether it was asked to index docs only, whatever other subscribers of its source index.
+    pub fn docs_only(&self) -> bool {
+        let own = self
+            .library
+            .as_ref()
+            .and_then(|library| library.source.as_ref());
+        own.map_or(self.source.docs_only, |source| source.docs_only)
+    }
+
+    /// Whether `path` is a document outside this view's filter.
+    pub(crate) fn hides(&self, path: &str) -> bool {
+        match &self.library {
+            Some(library) => library.filter.hides(path),
+            None => self
+                .source
+                .filter
+                .filters()
+                .iter()
+                .all(|filter| filter.hides(path)),
+        }
+    }
+
+    /// Whether it has been indexed, and may be served.
+    pub fn is_readable(&self) -> bool {
+        self.source.head.is_some() && !self.source.quarantined
+    }
+
+    /// Its records, for what says nothing of its content, such as the state of a sync.
+    pub(crate) fn records(&self) -> Repo {
+        self.api.store.repo(&self.source.repo_id)
+    }
+
+    /// Its records, unless it is quarantined.
+    pub(crate) fn content(&self) -> Result<Repo> {
+        if self.source.quarantined {
+            let detail = "the repository is no longer public, so nothing of it is served; \
+                          it returns with the first sync that finds it public again";
+            return Err(Problem::new(StatusCode::GONE, detail));
+        }
+        Ok(self.records())
+    }
+
+    /// The synced documents that it shows, by file. None before the first sync.
+    pub(crate) fn documents(&self) -> Result<Vec<Document>> {
+        let repo = self.content()?;
+        let Some(head) = repo.head()? else {
+            return Ok(Vec::new());
+        };
+
+        let mut documents = repo.documents(&head.snapshot_id)?;
+        documents.retain(|document| !self.hides(&document.file));
+        Ok(documents)
+    }
+
+    /// The handle that answers queries, through this view's filter.
+    pub fn open(&self) -> Result<Repository> {
+        let repository = Repository::new(self.content()?)
+            .served(self.api.settings.max_mirror_bytes)
+            .with_cache(self.api.snapshots.clone());
+
+        Ok(match &self.library {
+            Some(library) => repository.with_filter(library.filter.clone()),
+            None => repository,
+        })
+    }
+
+    /// [`open`](Self::open), for a question about code or history.
+    pub fn open_code(&self) -> Result<Repository> {
+        if self.docs_only() {
+            return Err(Problem::conflict(
+                "only this repository's docs are indexed, not its code or history",
+            ));
+        }
+        self.open()
+    }
+}
