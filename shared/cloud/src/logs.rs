@@ -6,7 +6,7 @@ use crate::settings::variable;
 
 /// Each line has its event's fields at the top, and under `span` the batch's `trace_id`, stage and repository.
 pub fn init() {
-    let filter = variable("CODEWAKE_LOG");
+    let filter = variable("RUST_LOG");
     let filter = filter.as_deref().unwrap_or("warn,codewake=info");
 
     tracing_subscriber::fmt()
