@@ -104,7 +104,7 @@ pub struct Decl {
 }
 
 impl Decl {
-    pub fn qualified_name(&self) -> SmolStr {
+    fn qualified_name(&self) -> SmolStr {
         if self.receiver.is_empty() {
             return self.name.clone();
         }

@@ -238,7 +238,7 @@ impl<'a> Checker<'a> {
         for Element { key, value } in &literal.elements {
             match (key, structure) {
                 (Some(Expr::Name(field)), Type::Struct(_)) => {
-                    drop(self.selector(Operand::Value(structure), field))
+                    _ = self.selector(Operand::Value(structure), field)
                 }
                 (Some(Expr::Name(field)), Type::Outside(owner)) if is_exported(&field.name) => {
                     self.refer_to(self.outside_member(owner, field));

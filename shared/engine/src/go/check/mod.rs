@@ -27,6 +27,7 @@ use super::program::{DeclRef, Import, Origin, Program, SourceFile};
 use super::types::{Interface, Package, Substitution, Type, TypeParam};
 use crate::graph::Relation;
 pub use constant::Constant;
+pub use header::Header;
 pub use member::{Method, MethodSet};
 use scopes::Scopes;
 

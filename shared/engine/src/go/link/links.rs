@@ -65,7 +65,7 @@ fn link<'a>(checker: &mut Checker<'a>, keys: &mut Keys, decl: DeclRef<'a>) -> Li
     let key = keys.of_decl(decl);
     let ((header, owners, conformance), body) = checker.reading(decl, |checker| {
         let header = checker.read_declaration();
-        let owners = match decl.decl().receiver.as_str() {
+        let owners = match decl.receiver() {
             "" => &[],
             receiver => checker.find(Package::of(decl), "", receiver),
         };
@@ -116,7 +116,8 @@ fn link<'a>(checker: &mut Checker<'a>, keys: &mut Keys, decl: DeclRef<'a>) -> Li
         })
     });
 
-    // Its own id rests on whether it has namesakes.
+    // Its id rests on whether it has namesakes, and a method's name on whether its receiver is an alias.
+    let aliases = (!decl.receiver().is_empty()).then(|| Lookup::aliases(decl.directory.hash));
     let own_name = Lookup::binding(decl.directory.hash, decl.name_hash());
     Links {
         node: LinkedNode {
@@ -126,7 +127,7 @@ fn link<'a>(checker: &mut Checker<'a>, keys: &mut Keys, decl: DeclRef<'a>) -> Li
         members: members.collect(),
         externals: distinct(externals),
         header_lookups: distinct(header.lookups.into_iter().chain([own_name]).collect()),
-        body_lookups: distinct(body.lookups),
+        body_lookups: distinct(body.lookups.into_iter().chain(aliases).collect()),
         conformance: conformance.map(Arc::new),
     }
 }
@@ -184,7 +185,7 @@ impl Keys {
         };
         Some(match target {
             Target::Decl(decl) if decl.file.origin == Origin::Own => End::Own(self.of_decl(decl)),
-            Target::Decl(decl) => outside(decl, &decl.decl().qualified_name()),
+            Target::Decl(decl) => outside(decl, &decl.name()),
             Target::Member(owner, name) if owner.file.origin == Origin::Own => {
                 End::Own(self.of_member(owner, name))
             }

@@ -13,6 +13,8 @@ use crate::graph::{Edge, Graph, Key, Relation, Symbol, Traits};
 
 pub fn put_packages(program: &Program, directory: &Directory, graph: &mut Graph) {
     let import_path = program.modules.import_path(&directory.path);
+    let module = program.modules.holding(&directory.path);
+    let is_nested = module.is_some_and(|(root, _)| !root.is_empty());
     for name in directory.packages() {
         let importable = directory.package.as_ref() == Some(name);
         let only_tests = directory
@@ -27,7 +29,7 @@ pub fn put_packages(program: &Program, directory: &Directory, graph: &mut Graph)
                 .filter(|_| importable)
                 .unwrap_or_default()
                 .into(),
-            traits: only_if(only_tests, Traits::TEST),
+            traits: only_if(only_tests, Traits::TEST) | only_if(is_nested, Traits::NESTED_MODULE),
             ..Symbol::new(
                 ids::package_id(&directory.path, name),
                 NodeKind::Package,
@@ -124,7 +126,7 @@ pub fn put_decl(found: DeclRef, links: &Links, graph: &mut Graph) {
 
     let symbol = Symbol {
         traits: role(found),
-        ..Symbol::new(id, decl.kind, decl.qualified_name())
+        ..Symbol::new(id, decl.kind, found.name())
     };
     graph.put(
         placed(symbol, line, &decl.outline),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use codewake_extract::go::{Decl, Placed};
 use itertools::Itertools;
-use smol_str::SmolStr;
+use smol_str::{SmolStr, format_smolstr};
 
 use super::{Origin, SourceFile};
 use crate::go::lookup::{NameHash, PathHash};
@@ -22,6 +22,25 @@ pub struct DeclRef<'a> {
 impl<'a> DeclRef<'a> {
     pub fn decl(self) -> &'a Decl {
         &self.placed.decl
+    }
+
+    /// A method's type, also where its receiver names an alias of that; otherwise empty.
+    pub fn receiver(self) -> &'a str {
+        let written = &self.decl().receiver;
+        let alias = self
+            .directory
+            .aliases
+            .iter()
+            .find(|(alias, _)| alias == written);
+        alias.map_or(written, |(_, target)| target)
+    }
+
+    /// `New`, or `Context.JSON`.
+    pub fn name(self) -> SmolStr {
+        match self.receiver() {
+            "" => self.decl().name.clone(),
+            receiver => format_smolstr!("{receiver}.{}", self.decl().name),
+        }
     }
 
     pub fn name_hash(self) -> NameHash {

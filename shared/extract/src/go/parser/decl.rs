@@ -34,7 +34,7 @@ impl Parser<'_> {
             _ => return Err(self.unexpected("a declaration")),
         };
 
-        let opening = self.mark();
+        let (opening, first) = (self.mark(), decls.len());
         self.bump();
         let (mut iota, mut above) = (0, Values::default());
         self.group(|parser| {
@@ -55,7 +55,17 @@ impl Parser<'_> {
             }
             iota += 1;
             Ok(())
-        })
+        })?;
+
+        // A group's own doc comment has no node, so it counts as its first declaration's.
+        if let Some(first) = decls
+            .get_mut(first)
+            .filter(|first| first.line != opening.line)
+        {
+            let (_, doc) = self.hash_comments(self.doc_start(opening)..opening.comments);
+            Arc::make_mut(&mut first.decl).outline.hashes.comment ^= doc;
+        }
+        Ok(())
     }
 
     fn function(&mut self) -> Parsed<Placed> {

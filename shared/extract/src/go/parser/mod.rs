@@ -42,6 +42,8 @@ struct Parser<'a> {
     /// The comments and tokens of the top-level declaration so far.
     comments: Vec<Comment>,
     transcript: Transcript<'a>,
+    /// How many of those comments precede the previous token.
+    earlier_comments: usize,
     /// The line that offsets count from.
     base_line: u32,
     depth: u32,
@@ -68,6 +70,7 @@ impl<'a> Parser<'a> {
             previous: token,
             comments: Vec::new(),
             transcript: Transcript::default(),
+            earlier_comments: 0,
             base_line: 1,
             depth: 0,
             in_control: false,
@@ -80,6 +83,7 @@ impl<'a> Parser<'a> {
     fn restart(&mut self, position: usize, line: u32) {
         self.lexer = Lexer::new(self.source, position, line);
         self.comments.clear();
+        self.earlier_comments = 0;
         self.transcript.clear();
         (self.depth, self.in_control, self.keep_literals) = (0, false, false);
         self.members = None;
@@ -91,6 +95,7 @@ impl<'a> Parser<'a> {
             self.transcript.push(self.token.kind, self.text(self.token));
         }
         self.previous = self.token;
+        self.earlier_comments = self.comments.len();
         self.token = self.lexer.next(|comment| self.comments.push(comment));
         self.previous
     }

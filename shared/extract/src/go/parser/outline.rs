@@ -62,6 +62,8 @@ pub(super) struct Mark {
     pub transcript: usize,
     /// How many comments precede the token.
     pub comments: usize,
+    /// How many precede the token before it.
+    pub earlier_comments: usize,
 }
 
 /// Where a declaration starts, where its header does, and where its body does. It ends here.
@@ -76,6 +78,7 @@ impl<'a> Parser<'a> {
             line: self.token.line,
             transcript: self.transcript.bytes.len() + waiting,
             comments: self.comments.len(),
+            earlier_comments: self.earlier_comments,
         }
     }
 
@@ -126,18 +129,12 @@ impl<'a> Parser<'a> {
     pub(super) fn doc_start(&self, token: Mark) -> usize {
         let mut line = token.line;
         let adjoins = |comment: &&Comment| {
-            let between = &self.source[comment.end..token.position.max(comment.end)];
-            let adjoins =
-                !comment.trailing && comment.end_line + 1 >= line && is_trivia_start(between);
+            let adjoins = !comment.trailing && comment.end_line + 1 >= line;
             line = comment.line;
             adjoins
         };
-        token.comments
-            - self.comments[..token.comments]
-                .iter()
-                .rev()
-                .take_while(adjoins)
-                .count()
+        let above = &self.comments[token.earlier_comments..token.comments];
+        token.comments - above.iter().rev().take_while(adjoins).count()
     }
 
     pub(super) fn comment_texts(
@@ -164,12 +161,6 @@ impl<'a> Parser<'a> {
         }
         (directives, prose)
     }
-}
-
-/// Whether only another comment, or nothing, comes before the next token.
-fn is_trivia_start(text: &str) -> bool {
-    let text = text.trim_start();
-    text.is_empty() || text.starts_with("//") || text.starts_with("/*")
 }
 
 /// `go test` compares what an example prints with the comments from this one on.

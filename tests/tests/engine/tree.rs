@@ -1,0 +1,87 @@
+//! An engine beside the texts that it was given, which checks itself against a cold build.
+
+use std::collections::BTreeMap;
+
+use codewake_engine::graph::{Relation, Symbol, View};
+use codewake_engine::{Change, Engine, Shard, Transition};
+use codewake_extract::{Facts, Reader};
+
+pub type Files = BTreeMap<String, String>;
+
+#[derive(Default)]
+pub struct Tree {
+    pub engine: Engine,
+    pub files: Files,
+    saved: BTreeMap<Shard, Vec<u8>>,
+}
+
+impl Tree {
+    pub fn advance(&mut self, files: &Files) -> Transition {
+        let removed = self.files.keys().filter(|path| !files.contains_key(*path));
+        let written = files
+            .iter()
+            .filter(|&(path, text)| self.files.get(path) != Some(text));
+
+        let extract = |path: &str, text: &str| {
+            Reader::for_path(path).map_or(Facts::Opaque, |reader| {
+                reader.extract(text.as_bytes(), self.engine.facts(path))
+            })
+        };
+        let changes = removed
+            .map(|path| Change {
+                path: path.into(),
+                facts: None,
+            })
+            .chain(written.map(|(path, text)| Change {
+                path: path.into(),
+                facts: Some(extract(path, text)),
+            }))
+            .collect();
+
+        self.files.clone_from(files);
+        self.engine.advance(changes)
+    }
+
+    /// Asserts that a cold build, and this engine saved and restored, have this engine's graph.
+    pub fn assert_reproducible(&mut self, context: &str) {
+        let mut cold = Self::default();
+        cold.advance(&self.files);
+        assert_eq!(
+            self.engine.files(),
+            cold.engine.files(),
+            "{context}: reuse changed the facts"
+        );
+        assert_eq!(
+            dump(&self.engine),
+            dump(&cold.engine),
+            "{context}: not a cold build's graph"
+        );
+
+        self.saved.extend(self.engine.save_changed());
+        let restored = Engine::restore(&Vec::from_iter(self.saved.values())).unwrap();
+        assert_eq!(
+            dump(&restored),
+            dump(&cold.engine),
+            "{context}: not restored as saved"
+        );
+    }
+}
+
+type Edges = Vec<(Relation, String, Option<u32>)>;
+
+/// All that a graph holds, the engine's own edges and every line included.
+fn dump(engine: &Engine) -> BTreeMap<String, (Symbol, Edges)> {
+    let graph = engine.graph();
+    let describe = |node| {
+        let outgoing = graph
+            .sites(node)
+            .map(|(relation, to, line)| (relation, format!("to {}", graph.id(to)), line));
+        let incoming = graph
+            .incoming(node)
+            .map(|(relation, from)| (relation, format!("from {}", graph.id(from)), None));
+        let mut edges: Edges = outgoing.chain(incoming).collect();
+        edges.sort();
+        (graph.id(node).to_owned(), (graph.symbol(node), edges))
+    };
+    graph.nodes().map(describe).collect()
+}
