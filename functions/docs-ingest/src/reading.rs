@@ -1,12 +1,13 @@
 //! One Markdown file, from its bytes to what is stored and announced of it.
 
-use codewake_contracts::events::{DocsParsedReady, FileChanged, ParserDiagnosticsReady};
-use codewake_contracts::{DocId, Event};
-use codewake_extract::{Facts, Reader, decode, markdown};
+use codewake_contracts::events::{ChunkRef, DocsParsedReady, FileChanged, ParserDiagnosticsReady};
+use codewake_contracts::graph::NodeKind;
+use codewake_contracts::{ChunkId, DocId, Event};
+use codewake_extract::{Facts, decode, markdown};
 use codewake_git::{Content, Skipped};
 use codewake_ports::Result;
 use codewake_store::documents::Document;
-use codewake_store::{Artifact, FileOutcome, FileReceipt, ParseJob, Route};
+use codewake_store::{Artifact, ChunkedText, FileOutcome, FileReceipt, ParseJob, Route};
 
 pub(crate) struct Reading {
     pub artifact: Artifact,
@@ -33,28 +34,50 @@ pub(crate) fn read(
         Ok(bytes) => bytes,
         Err(reason) => return pass_over(file, reason, identity.is_some()),
     };
-    let job = ParseJob::new(&file.subject, &file.file_path, FileOutcome::Parsed, vec![]);
-    let facts = Reader::Markdown.extract(&bytes, None);
+    let path = &file.file_path;
+    let job = ParseJob::new(&file.subject, path, FileOutcome::Parsed, vec![]);
+    let text = markdown::normalize(&decode(&bytes)).into_owned();
+    let outline = markdown::extract(&text);
 
-    let document = match (&facts, identity) {
-        (Facts::Markdown(outline), Some(identity)) => Some(Document {
-            doc_id: identity.doc_id,
-            file: file.file_path.clone(),
-            title: outline.title_or_file_name(&file.file_path).to_owned(),
-            section_count: outline.sections.len(),
-            blob: identity.blob.to_owned(),
-            generation: identity.generation,
-        }),
-        _ => None,
+    let document = identity.map(|identity| Document {
+        doc_id: identity.doc_id,
+        file: path.clone(),
+        title: outline.title_or_file_name(path).to_owned(),
+        section_count: outline.sections.len(),
+        blob: identity.blob.to_owned(),
+        generation: identity.generation,
+    });
+    let chunked = ChunkedText {
+        chunks: chunks(path, &outline),
+        text,
     };
-    let text = || markdown::normalize(&decode(&bytes)).into_owned();
 
     Ok(Reading {
-        artifact: Artifact::new(&job, &facts, None)?,
+        artifact: Artifact::new(&job, &Facts::Markdown(outline.into()), Some(&chunked))?,
         event: document.as_ref().map(|document| announce(&job, document)),
-        document: document.map(|document| (document, text())),
+        document: document.map(|document| (document, chunked.text)),
         receipt: receipt(job),
     })
+}
+
+fn chunks(path: &str, outline: &markdown::Document) -> Vec<ChunkRef> {
+    let chunk_ref = |chunk: &markdown::Chunk| {
+        let (name, kind) = match chunk.section {
+            Some(index) => (
+                &*outline.sections[index as usize].heading,
+                NodeKind::Section,
+            ),
+            None => (outline.title_or_file_name(path), NodeKind::Document),
+        };
+        ChunkRef {
+            chunk_id: ChunkId::of(path, name, chunk.start_line),
+            symbol_name: name.to_owned(),
+            symbol_type: kind.to_string(),
+            start_line: chunk.start_line,
+            end_line: chunk.end_line,
+        }
+    };
+    outline.chunks.iter().map(chunk_ref).collect()
 }
 
 fn pass_over(file: &FileChanged, reason: Skipped, is_wanted: bool) -> Result<Reading> {

@@ -76,10 +76,6 @@ impl Docs {
         self.edited.entry(path.into()).or_insert(old);
     }
 
-    pub fn document(&self, path: &str) -> Option<&Document> {
-        self.pages.get(path).map(|page| &*page.document)
-    }
-
     /// How many documents the last link had to read.
     pub fn relinked(&self) -> usize {
         self.relinked

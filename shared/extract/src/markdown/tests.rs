@@ -76,7 +76,7 @@ fn sections_have_true_lines_and_unique_slugs() {
     assert_eq!(document.heading_path(2), ["Routing", "Usage"]);
 
     let lines: BTreeSet<u32> = document.mentions.iter().map(|m| m.line).collect();
-    assert_eq!(lines, [5, 20, 25, 26].into());
+    assert_eq!(lines, [5, 20, 25, 26, 29].into());
 }
 
 #[test]
