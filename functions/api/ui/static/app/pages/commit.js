@@ -1,0 +1,115 @@
+// The analysis of one commit, or of a range.
+
+import { html } from "../../vendor/preact.js";
+import { get, path } from "../api.js";
+import { Breaks, Changes, Impact, StaleDocs, Tests } from "../components/analysis.js";
+import { Sentence } from "../components/code.js";
+import { RISK_TONES } from "../components/commits.js";
+import { Badge, Card, Figures, Rows } from "../components/layout.js";
+import { useTitle } from "../components/shell.js";
+import { Loaded, Notice } from "../components/states.js";
+import { day, number, short } from "../format.js";
+import { useResource } from "../resource.js";
+import { commitLink } from "../router.js";
+
+/**
+ * @param {string} repo
+ * @param {string} revision
+ * @returns {Promise<{analysis: Analysis, commit?: LogEntry}>}
+ */
+async function load(repo, revision) {
+  const route = path`/repos/${repo}`;
+  const extras = { churn: true, uses_elsewhere: true };
+  if (revision.includes("..")) {
+    return { analysis: await get(`${route}/diff`, { range: revision, ...extras }) };
+  }
+
+  const analysis = await get(`${route}/show`, { rev: revision, ...extras });
+  /** @type {Page<LogEntry>} */
+  const log = await get(`${route}/log`, { at: analysis.commit_sha, limit: 1 });
+  return { analysis, commit: log.items.find((entry) => entry.commit_sha === analysis.commit_sha) };
+}
+
+/** @param {{repo: Repository, revision: string}} props */
+export function CommitPage({ repo, revision }) {
+  const resource = useResource(() => load(repo.id, revision), [revision]);
+  const title = resource.data?.commit?.subject || revision;
+  useTitle(title);
+
+  return html`
+    <${Loaded} resource=${resource}>
+      ${(/** @type {Awaited<ReturnType<typeof load>>} */ { analysis, commit }) => {
+        const shared = {
+          repo: repo.id,
+          analysis,
+          at: analysis.commit_sha === repo.commit_sha ? undefined : analysis.commit_sha,
+        };
+        const { parent_sha: parent, stale_docs: stale } = analysis;
+        return html`
+          <header class="subject">
+            <h2>${title}</h2>
+            <p class="facts">
+              <code>${short(analysis.commit_sha)}</code>
+              ${commit && html`<bdi>${commit.author}</bdi><span>${day(commit.date)}</span>`}
+              ${
+                parent &&
+                html`<span
+                  >against
+                  <a href=${commitLink(repo.id, parent)}><code>${short(parent)}</code></a></span
+                >`
+              }
+            </p>
+            <p class="lead">${analysis.summary}</p>
+          </header>
+          ${analysis.incomplete_reasons.map((reason) => html`<${Notice} tone="warning">Incomplete: ${reason}<//>`)}
+          <${Figures} figures=${figures(analysis)} />
+          <${Breaks} ...${shared} />
+          <${Impact} ...${shared} />
+          <div class="columns">
+            <div class="stack">
+              <${Changes} ...${shared} />
+              ${stale.length > 0 && html`<${StaleDocs} repo=${repo.id} findings=${stale} />`}
+            </div>
+            <div class="stack">
+              <${Risk} risk=${analysis.risk} />
+              <${Tests} ...${shared} />
+            </div>
+          </div>
+        `;
+      }}
+    <//>
+  `;
+}
+
+/** @param {Analysis} analysis */
+function figures({ semver, breaking, changes, impacted_total, tests, stale_docs }) {
+  const toneIfAny = (/** @type {unknown[]} */ list, /** @type {string} */ tone) =>
+    list.length ? tone : "";
+  return [
+    { label: "Version bump", value: semver, tone: toneIfAny(breaking, "danger") },
+    {
+      label: "Breaking changes",
+      value: number(breaking.length),
+      tone: toneIfAny(breaking, "danger"),
+    },
+    { label: "Changed symbols", value: number(changes.length) },
+    { label: "Dependents", value: number(impacted_total) },
+    { label: "Tests to run", value: number(tests.length) },
+    {
+      label: "Stale docs",
+      value: number(stale_docs.length),
+      tone: toneIfAny(stale_docs, "warning"),
+    },
+  ];
+}
+
+/** @param {{risk: Analysis["risk"]}} props */
+function Risk({ risk }) {
+  return html`
+    <${Card} title="Risk" aside=${html`<${Badge} tone=${RISK_TONES[risk.level]}>${risk.level}<//>`}>
+      <${Rows} items=${risk.reasons} empty="Nothing here raises the risk.">
+        ${(/** @type {string} */ reason) => html`<${Sentence} text=${reason} />`}
+      <//>
+    <//>
+  `;
+}

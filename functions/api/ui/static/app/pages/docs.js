@@ -1,0 +1,75 @@
+// A repository's documents, and what is stale in them.
+
+import { html } from "../../vendor/preact.js";
+import { get, getAll, path } from "../api.js";
+import { StaleDocs } from "../components/analysis.js";
+import { DocumentList, RenderedDocument, findDocument } from "../components/document.js";
+import { Icon } from "../components/icons.js";
+import { Badge } from "../components/layout.js";
+import { useTitle } from "../components/shell.js";
+import { Loaded } from "../components/states.js";
+import { useResource } from "../resource.js";
+import { documentLink, repoLink } from "../router.js";
+
+/** @param {Repository} repo */
+function useStaleDocs(repo) {
+  const load = async () => (repo.docs_only ? [] : getAll(path`/repos/${repo.id}/docs/stale`));
+  return useResource(load, [repo.commit_sha, repo.last_sync?.finished_at]);
+}
+
+/** @param {{repo: Repository}} props */
+export function DocsPage({ repo }) {
+  const documents = useResource(() => getAll(path`/repos/${repo.id}/docs`), [repo.commit_sha]);
+  const stale = useStaleDocs(repo);
+  useTitle(`Docs of ${repo.name}`);
+
+  return html`
+    <div class="columns">
+      <${Loaded} resource=${documents}>
+        ${(/** @type {DocumentEntry[]} */ all) => html`
+          <${DocumentList}
+            documents=${all}
+            link=${(/** @type {DocumentEntry} */ entry) => documentLink(repo.id, entry.file)}
+            empty="This repository has no Markdown, or the filter leaves it all out."
+          />
+        `}
+      <//>
+      ${
+        !repo.docs_only &&
+        html`<${Loaded} resource=${stale}>
+          ${(/** @type {StaleDoc[]} */ all) => html`<${StaleDocs} repo=${repo.id} findings=${all} />`}
+        <//>`
+      }
+    </div>
+  `;
+}
+
+/** @param {{repo: Repository, file: string}} props */
+export function DocumentPage({ repo, file }) {
+  const route = path`/repos/${repo.id}`;
+  const resource = useResource(
+    () => Promise.all([get(`${route}/document`, { file }), getAll(`${route}/docs`)]),
+    [repo.commit_sha],
+  );
+  const stale = useStaleDocs(repo).data?.filter((finding) => finding.file === file) ?? [];
+  useTitle(resource.data?.[0].title ?? file);
+
+  return html`
+    <p class="facts">
+      <a href=${repoLink(repo.id, "docs")}>All documents</a>
+      <code>${file}</code>
+      <${Badge}><${Icon} name="lock" />Synced, read-only<//>
+    </p>
+    ${stale.length > 0 && html`<${StaleDocs} repo=${repo.id} findings=${stale} />`}
+    <${Loaded} resource=${resource}>
+      ${(/** @type {[LibraryDocument, DocumentEntry[]]} */ [shown, documents]) => {
+        /** @type {import("../components/document.js").FileLink} */
+        const link = (target, section) => {
+          const found = findDocument(documents, target);
+          return found && documentLink(repo.id, found.file, section);
+        };
+        return html`<${RenderedDocument} markup=${shown.html} file=${shown.file} link=${link} />`;
+      }}
+    <//>
+  `;
+}

@@ -1,0 +1,166 @@
+// The panel that changes a library. Its source is fixed, so it is only shown.
+
+import { html, useState } from "../../vendor/preact.js";
+import { getAll, path, send } from "../api.js";
+import { ChangeBadge } from "../components/commits.js";
+import { Field, FormError } from "../components/forms.js";
+import { Card, Panel, Rows, Tabs } from "../components/layout.js";
+import { canWrite, toast } from "../components/shell.js";
+import { Loaded } from "../components/states.js";
+import { Diagnostics, RunHistory } from "../components/sync.js";
+import { number } from "../format.js";
+import { useAction, useResource } from "../resource.js";
+import { navigate, setQuery, withQuery } from "../router.js";
+import { FilterFields } from "./library-create.js";
+
+/** @typedef {{library: Library, onSaved: () => void}} Props */
+
+const TABS = [
+  { name: "general", label: "General", View: General },
+  { name: "filter", label: "Filter", View: Filter },
+  { name: "runs", label: "Run history", View: Runs },
+];
+
+/** @param {Props & {tab: string}} props */
+export function EditPanel({ library, tab, onSaved }) {
+  const offered = library.source ? TABS : TABS.slice(0, 1);
+  const shown = offered.find(({ name }) => name === tab) ?? offered[0];
+  const tabs = offered.map(({ name, label }) => ({
+    label,
+    href: withQuery({ edit: name }),
+    current: name === shown.name,
+  }));
+
+  // Every tab stays mounted, so that looking at another loses nothing that was typed.
+  return html`
+    <${Panel} title="Library settings" onClose=${() => setQuery({ edit: null })}>
+      <${Tabs} label="Settings" tabs=${tabs} />
+      ${offered.map(({ name, View }) => html`<div hidden=${name !== shown.name}><${View} library=${library} onSaved=${onSaved} /></div>`)}
+    <//>
+  `;
+}
+
+/** @param {Props} props */
+function General({ library, onSaved }) {
+  const route = path`/libraries/${library.id}`;
+  const { source } = library;
+  const [name, setName] = useState(library.name);
+  const [token, setToken] = useState("");
+
+  const save = useAction(async () => {
+    await send("PATCH", route, {
+      name,
+      source: token.trim() ? { token: token.trim() } : undefined,
+    });
+    setToken("");
+    toast("Saved.");
+    onSaved();
+  });
+  const remove = useAction(async () => {
+    if (!confirm(`Delete “${library.name}” and all its documents? This cannot be undone.`)) return;
+    await send("DELETE", route);
+    toast("Library deleted.");
+    navigate("#/libraries");
+  });
+
+  return html`
+    <form class="form" onSubmit=${save.run}>
+      <${Field} label="Name" required maxlength="200" value=${name} onValue=${setName} />
+      ${
+        source &&
+        html`<${Field}
+          label="Source (${source.kind}${source.docs_only ? ", docs only" : ""})"
+          readonly
+          value=${source.url}
+          hint="The source is fixed. To follow another repository, create another library."
+        />`
+      }
+      ${
+        source?.has_token &&
+        html`<${Field}
+          label="New access token"
+          type="password"
+          autocomplete="off"
+          hint="Leave it empty to keep the stored one."
+          value=${token}
+          onValue=${setToken}
+        />`
+      }
+      <${FormError} error=${save.error ?? remove.error} />
+      ${
+        canWrite() &&
+        html`<footer>
+          <button class="button danger" type="button" onClick=${remove.run}>Delete library</button>
+          <button class="button primary" aria-busy=${save.busy}>Save</button>
+        </footer>`
+      }
+    </form>
+  `;
+}
+
+/** @param {Props} props */
+function Filter({ library, onSaved }) {
+  const route = path`/libraries/${library.id}`;
+  const [globs, setGlobs] = useState({
+    include_globs: library.include_globs.join("\n"),
+    exclude_globs: library.exclude_globs.join("\n"),
+  });
+  const [tried, setTried] = useState(/** @type {{globs?: unknown, result?: DryRun}} */ ({}));
+
+  const preview = useAction(async () =>
+    setTried({ globs, result: await send("POST", `${route}/dry-run`, globs) }),
+  );
+  const save = useAction(async () => {
+    await send("PATCH", route, globs);
+    toast("Filter saved.");
+    onSaved();
+  });
+
+  return html`
+    <form class="form" onSubmit=${save.run}>
+      <${FilterFields} globs=${globs} onChange=${setGlobs} />
+      <${FormError} error=${save.error ?? preview.error} />
+      <footer>
+        <button class="button" type="button" aria-busy=${preview.busy} onClick=${preview.run}>
+          Preview
+        </button>
+        ${canWrite() && html`<button class="button primary" aria-busy=${save.busy}>Save filter</button>`}
+      </footer>
+      ${tried.result && tried.globs === globs && html`<${Preview} result=${tried.result} />`}
+    </form>
+  `;
+}
+
+/** @param {{result: DryRun}} props */
+function Preview({ result }) {
+  const counts = Object.entries(result.counts).map(
+    ([outcome, total]) => `${number(total)} ${outcome}`,
+  );
+  const isQuiet = (/** @type {DryRun["files"][0]} */ { outcome }) =>
+    ["unchanged", "excluded"].indexOf(outcome);
+  const files = result.files.toSorted((left, right) => isQuiet(left) - isQuiet(right));
+
+  return html`
+    <${Card} title="Preview" aside=${html`<small>${counts.join(", ")}</small>`}>
+      <${Rows} items=${files} first=${30} empty="The repository has no Markdown.">
+        ${(/** @type {DryRun["files"][0]} */ { file, outcome, old_file: old }) => html`
+          <div class="finding">
+            <${ChangeBadge} change=${outcome} /><code>${old && `${old} → `}${file}</code>
+          </div>
+        `}
+      <//>
+      ${result.diagnostics.length > 0 && html`<${Diagnostics} diagnostics=${result.diagnostics} />`}
+    <//>
+  `;
+}
+
+/** @param {Props} props */
+function Runs({ library }) {
+  const runs = useResource(
+    () => getAll(path`/libraries/${library.id}/runs`),
+    [library.last_sync?.token, library.last_sync?.state],
+  );
+  return html`<${Loaded} resource=${runs}
+    >${(/** @type {Sync[]} */ all) => html`<${RunHistory} runs=${all} />`}<//
+  >`;
+}

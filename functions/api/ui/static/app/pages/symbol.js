@@ -1,0 +1,221 @@
+// One symbol: its source, its neighbours, its history and the docs that mention it.
+
+import { html } from "../../vendor/preact.js";
+import { get, getAll, path } from "../api.js";
+import { Tests } from "../components/analysis.js";
+import { Highlighted, Kind, Source, SymbolRow } from "../components/code.js";
+import { CommitRow } from "../components/commits.js";
+import { Graph } from "../components/graph.js";
+import { Badge, Card, Rows } from "../components/layout.js";
+import { useTitle } from "../components/shell.js";
+import { Loaded, Notice } from "../components/states.js";
+import { place, short } from "../format.js";
+import { useResource } from "../resource.js";
+import { commitLink, nodeLink, route, withQuery } from "../router.js";
+
+const DRAWN_PER_SIDE = 12;
+const RELATIONS = ["callers", "callees", "refs", "impls"];
+
+/** @typedef {{repo: string, symbol: SymbolDetail, at?: string}} Props */
+
+/** @param {{repo: Repository, symbol: string}} props */
+export function SymbolPage({ repo, symbol }) {
+  const { at } = route.use().query;
+  const detail = useResource(
+    () => get(path`/repos/${repo.id}/symbol`, { symbol, at }),
+    [at, repo.commit_sha],
+  );
+  const candidates = detail.error?.candidates ?? [];
+  useTitle(detail.data?.name ?? symbol);
+
+  return html`
+    ${
+      at &&
+      html`<${Notice}>
+        As it was at <a href=${commitLink(repo.id, at)}><code>${short(at)}</code></a
+        >.${" "}
+        <a href=${withQuery({ at: null })}>See the latest</a>
+      <//>`
+    }
+    <${Loaded} resource=${detail}>
+      ${(/** @type {SymbolDetail} */ found) => html`<${Detail} repo=${repo.id} symbol=${found} at=${at} />`}
+    <//>
+    ${
+      candidates.length > 0 &&
+      html`<${Card} title="Did you mean">
+        <${Rows} items=${candidates}>
+          ${(/** @type {GraphNode} */ node) => html`<${SymbolRow} repo=${repo.id} node=${node} at=${at} />`}
+        <//>
+      <//>`
+    }
+  `;
+}
+
+/** @param {Props} props */
+function Detail(props) {
+  const { repo, symbol, at } = props;
+  const query = { symbol: symbol.id, at };
+  const ask = (/** @type {string} */ question) =>
+    get(path`/repos/${repo}/${question}`, { ...query, limit: 1000 });
+  const neighbours = useResource(() => Promise.all(RELATIONS.map(ask)), [query]);
+  const tests = useResource(() => ask("tests"), [query]);
+  const isOwn = symbol.kind !== "external";
+  const isDeclared = isOwn && !["package", "file"].includes(symbol.kind);
+
+  return html`
+    <header class="subject">
+      <h2><${Kind} kind=${symbol.kind} /><code>${symbol.name}</code></h2>
+      <p class="facts">
+        <span
+          >${symbol.kind}${symbol.package && isDeclared && ` in package ${symbol.package}`}</span
+        >
+        <code>${place(symbol)}</code>
+        ${["exported", "test", "generated"].filter((trait) => trait in symbol).map((trait) => html`<${Badge}>${trait}<//>`)}
+      </p>
+      ${symbol.doc && html`<p class="doc-comment">${symbol.doc}</p>`}
+      ${!symbol.source && symbol.signature && html`<${Highlighted} code=${symbol.signature} />`}
+    </header>
+    ${
+      symbol.source &&
+      html`<${Card} title="Source"
+        ><${Source} code=${symbol.source} firstLine=${symbol.start_line}
+      /><//>`
+    }
+    <${Loaded} resource=${neighbours}>
+      ${(/** @type {Page<Neighbour>[]} */ lists) => html`
+        <${Neighbourhood} ...${props} lists=${lists} />
+        <div class="columns">
+          <div class="stack">
+            ${["Callers", "Calls", "Used by", "Implementations"].map(
+              (title, index) =>
+                html`<${Neighbours} ...${props} title=${title} list=${lists[index]} />`,
+            )}
+            ${
+              symbol.members.length > 0 &&
+              html`<${Card} title="Members" total=${symbol.members.length}>
+                <${Rows} items=${symbol.members} first=${15}>
+                  ${(/** @type {GraphNode} */ node) => html`<${SymbolRow} repo=${repo} node=${node} at=${at} />`}
+                <//>
+              <//>`
+            }
+            ${tests.data && isDeclared && html`<${Tests} repo=${repo} analysis=${tests.data} at=${at} />`}
+          </div>
+          <div class="stack">
+            ${isOwn && html`<${Mentions} ...${props} />`}${isDeclared && html`<${History} ...${props} />`}
+          </div>
+        </div>
+      `}
+    <//>
+  `;
+}
+
+/** @param {Props & {lists: Page<Neighbour>[]}} props */
+function Neighbourhood({ repo, symbol, at, lists }) {
+  const [callers, callees, users, impls] = lists.map((list) => list.items);
+  const incoming = [...callers, ...impls.filter((other) => other.implementer), ...users];
+  const outgoing = [...callees, ...impls.filter((other) => !other.implementer)];
+  const direct = new Set([...callers, ...callees].filter((other) => !other.via_interface));
+
+  const drawn = new Map([[symbol.id, /** @type {GraphNode} */ (symbol)]]);
+  const arrows = [incoming, outgoing].flatMap((side) => {
+    const isMinor = (/** @type {Neighbour} */ { symbol }) =>
+      Number(symbol.test || symbol.kind === "external");
+    const chosen = side
+      .toSorted((left, right) => isMinor(left) - isMinor(right))
+      .slice(0, DRAWN_PER_SIDE);
+    return chosen.map((other) => {
+      drawn.set(other.symbol.id, other.symbol);
+      const [from, to] = side === incoming ? [other.symbol, symbol] : [symbol, other.symbol];
+      return { from: from.id, to: to.id, dashed: !direct.has(other) };
+    });
+  });
+  if (arrows.length === 0) return null;
+
+  const vertices = [...drawn.values()].map((node) => ({
+    id: node.id,
+    label: node.name,
+    title: `${node.name}, ${place(node)}`,
+    href: nodeLink(repo, node, at),
+    tone:
+      node.id === symbol.id
+        ? "focus"
+        : node.test
+          ? "test"
+          : node.kind === "external"
+            ? "outside"
+            : "",
+  }));
+  const total = lists.reduce((sum, list) => sum + list.total, 0);
+  return html`
+    <${Card}
+      title="Neighbours"
+      total=${total}
+      aside=${arrows.length < total && html`<small>${arrows.length} are drawn</small>`}
+    >
+      <${Graph}
+        label="What uses ${symbol.name}, and what it uses"
+        vertices=${vertices}
+        arrows=${arrows}
+        legend=${[
+          ["plain", "This repository"],
+          ["test", "Test"],
+          ["outside", "Outside"],
+          ["dashed", "Other than by a direct call"],
+        ]}
+      />
+    <//>
+  `;
+}
+
+/** @param {Props & {title: string, list: Page<Neighbour>}} props */
+function Neighbours({ repo, at, title, list }) {
+  if (list.total === 0 && list.notes.length === 0) return null;
+  return html`
+    <${Card} title=${title} total=${list.total}>
+      <${Rows} items=${list.items} first=${8} empty="None was found.">
+        ${(
+          /** @type {Neighbour} */ { symbol, sites: [site] = [], via_interface, implementer },
+        ) => html`
+          <${SymbolRow}
+            repo=${repo}
+            node=${symbol}
+            at=${at}
+            line=${title === "Calls" ? undefined : site?.line}
+          >
+            ${via_interface && html`<${Badge} tone="info">through an interface<//>`}
+            ${implementer === false && html`<${Badge}>implemented by this<//>`}
+          <//>
+        `}
+      <//>
+      ${list.notes.map((note) => html`<p class="card-note">${note}</p>`)}
+    <//>
+  `;
+}
+
+/** @param {Props} props */
+function Mentions({ repo, symbol }) {
+  return html`
+    <${Card} title="In the docs" total=${symbol.mentions.length}>
+      <${Rows} items=${symbol.mentions} first=${6} empty="No document mentions it.">
+        ${(/** @type {SymbolDetail["mentions"][0]} */ { section, line }) => html`<${SymbolRow} repo=${repo} node=${section} line=${line} />`}
+      <//>
+    <//>
+  `;
+}
+
+/** @param {Props} props */
+function History({ repo, symbol, at }) {
+  const query = { symbol: symbol.id, at };
+  const log = useResource(() => getAll(path`/repos/${repo}/log`, query), [query]);
+  return html`
+    <${Card} title="History" total=${log.data?.length}>
+      <${Loaded} resource=${log}>
+        ${(/** @type {LogEntry[]} */ commits) => html`
+          <${Rows} items=${commits} first=${8} empty="No analysed commit changed it.">
+            ${(/** @type {LogEntry} */ commit) => html`<${CommitRow} repo=${repo} commit=${commit} brief />`}
+          <//>
+        `}
+      <//>
+    <//>
+  `;
+}
