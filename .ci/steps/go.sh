@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Lints the Go and Python tools, and scores the graph of a part of Go's own source tree.
+set -euo pipefail
+
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+# shellcheck source=.ci/tools.sh
+. .ci/tools.sh
+need_conda go-nocgo
+need_pip ruff mypy
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+export CGO_ENABLED=0 GOTOOLCHAIN=local GOPROXY=off
+go telemetry off
+
+for module in tests/go-truth tools/stdlib-signatures; do
+    gofmt -d "$module" | diff /dev/null -
+    go -C "$module" vet .
+done
+
+mapfile -t python_files < <(git ls-files '*.py')
+ruff check --no-cache "${python_files[@]}"
+ruff format --no-cache --check "${python_files[@]}"
+mypy --strict --cache-dir "$scratch/mypy" "${python_files[@]}"
+
+mkdir "$scratch/src"
+for part in go.mod container database encoding go io log maps net slices sync text; do
+    cp -R "$(go env GOROOT)/src/$part" "$scratch/src"
+done
+git -C "$scratch/src" init --quiet
+git -C "$scratch/src" add .
+git -C "$scratch/src" -c user.name=ci -c user.email=ci@localhost commit --quiet --message "Part of Go"
+
+cargo build --workspace --all-features --bins
+CODEWAKE=${CARGO_TARGET_DIR:-$PWD/target}/debug/codewake tests/go-truth/compare.sh "$scratch/src"
