@@ -68,6 +68,12 @@ impl<'a> Comparison<'a> {
         symbol.expect("an index from one of the two graphs")
     }
 
+    /// The later graph's packages. Kinds lie close together, so this asks for them first.
+    pub fn packages(&self) -> impl Iterator<Item = Ix> {
+        let indices = (0..self.capacity() as u32).map(Ix);
+        indices.filter(|&node| self.kind(node) == NodeKind::Package && self.after(node).is_some())
+    }
+
     /// The edges into a node that are gone.
     pub fn severed_into(&self, node: Ix) -> impl Iterator<Item = (Relation, Ix)> {
         self.severed_into.get(&node).into_iter().flatten().copied()

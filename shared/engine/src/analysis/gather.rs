@@ -13,7 +13,7 @@ use super::evidence::{Evidence, Files};
 use super::impact::{self, Reach, is_use};
 use super::packages::Packages;
 use super::selection::{self, Selection};
-use super::{go, stale, wording};
+use super::{go, stale, untested, wording};
 use crate::graph::{Ix, Relation, Traits, View};
 use crate::{Engine, FileChange, Transition};
 
@@ -73,7 +73,7 @@ impl Evidence {
             usize::MAX
         };
         let changed = changed_code(&comparison, &edits);
-        let packages = Packages::new(&comparison);
+        let packages = Packages::new(&comparison, comparison.packages());
         let (whole, widened) = go::widen(engine, &packages, &transition.files);
 
         let findings = Findings {
@@ -81,7 +81,7 @@ impl Evidence {
             reach: impact::reach(&comparison, &changed, limit),
             selection: selection::select(&packages, &tested_for(&comparison, &changed), whole),
             widened,
-            untested: selection::untested(&packages, &testable(&comparison, &edits)),
+            untested: untested::among(&packages, &testable(&comparison, &edits)),
             edits,
         };
         Self {

@@ -1,6 +1,5 @@
 //! The repository by directory, which is the unit that tests are built and run in.
 
-use codewake_contracts::graph::NodeKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::walk;
@@ -15,12 +14,10 @@ pub(super) struct Packages<'a, V> {
 }
 
 impl<'a, V: View> Packages<'a, V> {
-    pub fn new(view: &'a V) -> Self {
+    /// `packages` are all of the graph's package nodes.
+    pub fn new(view: &'a V, packages: impl Iterator<Item = Ix>) -> Self {
         let mut by_directory: FxHashMap<&str, Vec<Ix>> = FxHashMap::default();
-        for package in view
-            .nodes()
-            .filter(|&node| view.kind(node) == NodeKind::Package)
-        {
+        for package in packages {
             by_directory
                 .entry(view.path(package))
                 .or_default()

@@ -37,9 +37,13 @@ pub(super) fn children(view: &impl View, node: Ix) -> impl Iterator<Item = Ix> {
     related(view.incoming(node), Relation::Within)
 }
 
-/// The type that a field or method belongs to.
+/// The type that a field or method belongs to, with its twins under other build constraints.
+pub(super) fn owners(view: &impl View, member: Ix) -> impl Iterator<Item = Ix> {
+    related(view.outgoing(member), Relation::Within).filter(|&parent| view.kind(parent).is_type())
+}
+
 pub(super) fn owner(view: &impl View, member: Ix) -> Option<Ix> {
-    related(view.outgoing(member), Relation::Within).find(|&parent| view.kind(parent).is_type())
+    owners(view, member).min_by_key(|&owner| view.id(owner))
 }
 
 /// The directory that holds a node; empty at the root.

@@ -3,7 +3,7 @@
 use codewake_contracts::graph::NodeKind;
 
 use crate::analysis::walk;
-use crate::graph::{Ix, Relation, Traits, View};
+use crate::graph::{Ix, Relation, View};
 
 /// Asked for by `errors`, flag parsers, metrics registries, protobuf and `go-cmp`.
 const NAMES: [&str; 17] = [
@@ -39,22 +39,13 @@ const PREFIXES: [&str; 9] = [
     "XXX_",
 ];
 
-fn is_conventional_callback(method: &str) -> bool {
-    let name = method.rsplit('.').next().unwrap_or_default();
+pub fn is_conventional_callback(name: &str) -> bool {
     NAMES.contains(&name) || PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-}
-
-pub fn may_be_called_back(view: &impl View, method: Ix, owner: Ix) -> bool {
-    let traits = view.traits(method);
-    traits.contains(Traits::EXPORTED)
-        && (traits.contains(Traits::TEST)
-            || is_conventional_callback(view.name(method))
-            || serves_another_module(view, owner))
 }
 
 /// Whether a type embeds a type of another module, or is declared to satisfy one, as in
 /// `var _ other.Interface = (*T)(nil)`.
-fn serves_another_module(view: &impl View, owner: Ix) -> bool {
+pub fn serves_another_module(view: &impl View, owner: Ix) -> bool {
     let is_assertion = |&user: &Ix| view.kind(user) == NodeKind::Var && view.name(user) == "_";
     let assertions = walk::related(view.incoming(owner), Relation::References).filter(is_assertion);
     let asserted = assertions

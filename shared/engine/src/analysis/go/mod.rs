@@ -4,6 +4,6 @@ mod callbacks;
 mod inputs;
 mod test_run;
 
-pub(super) use callbacks::may_be_called_back;
+pub(super) use callbacks::{is_conventional_callback, serves_another_module};
 pub(super) use inputs::{is_dependency, is_source, widen};
 pub(super) use test_run::TestRun;

@@ -109,7 +109,7 @@ impl<'a> Differ<'_, 'a> {
                         && target.name == new.name
                         && self.all_correspond(old.args, new.args)
                 }
-                _ => spell(target) == spell(new),
+                _ => is_nominal(target) && spell(target) == spell(new),
             };
         }
 
@@ -145,6 +145,15 @@ impl<'a> Differ<'_, 'a> {
             _ => false,
         }
     }
+}
+
+/// Whether a type can stand for a defined one. An unnamed type cannot: it is identical to others
+/// of its shape, so that two cases of a type switch could become one.
+pub(super) fn is_nominal(ty: Type) -> bool {
+    matches!(
+        ty,
+        Type::Named(_) | Type::Outside(_) | Type::Basic(_) | Type::Unknown
+    )
 }
 
 fn is_unknown(ty: Type) -> bool {

@@ -4,6 +4,7 @@ use codewake_contracts::analysis::BreakRule;
 use codewake_contracts::graph::NodeKind;
 use smol_str::SmolStr;
 
+use super::correspondence::is_nominal;
 use super::side::is_public;
 use super::spelling::spell;
 use super::{Differ, Finding};
@@ -27,7 +28,10 @@ impl<'a> Differ<'_, 'a> {
         }
 
         self.suspect(old);
-        if !is_public(self.old.program, old) || self.new.directory(old.directory).is_none() {
+        if !is_public(self.old.program, old)
+            || self.is_dropped_twin(old)
+            || self.new.directory(old.directory).is_none()
+        {
             return;
         }
         let finding = match self.new.namesake(old, "", &decl.name) {
@@ -70,10 +74,12 @@ impl<'a> Differ<'_, 'a> {
                 })
             }
             (was_kind, is_kind) if was_kind.is_type() && is_kind.is_type() => {
-                if !old.decl().alias {
-                    return None;
-                }
                 let now = self.new.own_type(new);
+                if !old.decl().alias {
+                    let what = "is now an alias of an unnamed type";
+                    return (!is_nominal(now))
+                        .then(|| Finding::new(id, BreakRule::TypeChanged, what));
+                }
                 let tightened = self.type_params_difference(&id, was.type_params, is.type_params);
                 tightened.or_else(|| self.type_difference(id, was.ty, now))
             }

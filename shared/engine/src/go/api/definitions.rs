@@ -6,6 +6,7 @@ use codewake_extract::go::ast::Direction;
 use itertools::Itertools;
 use smol_str::SmolStr;
 
+use super::side::is_complete;
 use super::spelling::spell;
 use super::{Differ, Finding};
 use crate::go::ids;
@@ -94,7 +95,7 @@ impl<'a> Differ<'_, 'a> {
             || !pair.sealed_away.is_empty()
             || pair.grew && !self.change.grew;
         if is_news && self.is_exposed(old) {
-            self.change.grew |= pair.grew;
+            self.change.grew |= pair.grew && is_complete(old.directory);
             self.find_unsealed(old, &pair.sealed_away);
             pair.findings
                 .into_iter()
@@ -131,9 +132,8 @@ impl<'a> Differ<'_, 'a> {
                     );
                 }
             }
-            // An alias of an unread type may well keep all that the old definition had.
-            (_, Type::Outside(_) | Type::Unknown)
-                if matches!(new, Type::Outside(_) | Type::Unknown) => {}
+            // An unread type may be an alias of the old one, or have all that the old one had.
+            (Type::Outside(_), _) | (_, Type::Outside(_)) => self.compare_methods(&mut pair),
             (was, is) if self.correspond(was, is) => self.compare_methods(&mut pair),
             (was, is) if self.is_widened(was, is) => {
                 pair.grew = true;

@@ -12,14 +12,14 @@ use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use super::definitions::Pair;
-use super::side::{MAX_NESTED_TYPES, Side};
+use super::side::{MAX_NESTED_TYPES, Side, is_public};
 use super::spelling::{spell, spell_method};
 use super::{Differ, Finding};
 use crate::go::check::{Method, MethodSet, Target};
 use crate::go::ids;
 use crate::go::program::{DeclRef, Origin};
 use crate::go::types::Type;
-use crate::graph::Symbol;
+use crate::graph::{Relation, Symbol};
 
 /// An exported field that a selector reaches.
 #[derive(Clone, Copy)]
@@ -103,11 +103,12 @@ impl<'a> Differ<'_, 'a> {
         let gained = added(&old, &new);
         let mut demands = gained
             .iter()
+            .filter(|method| !self.is_reported_where_declared(pair, method))
             .map(|method| spell_method(method.name, Type::Func(method.signature)))
             .collect_vec();
         if !dropped.is_empty() {
             // Methods that are spelled out now may be those of the interface that is gone.
-            if demands.is_empty() && !old.lists_types {
+            if gained.is_empty() && !old.lists_types {
                 pair.report(BreakRule::MethodSet, format!("no longer embeds {dropped}"));
             }
             return;
@@ -130,6 +131,23 @@ impl<'a> Differ<'_, 'a> {
         }
     }
 
+    /// Whether a method is new to a public interface that this one embedded all along.
+    fn is_reported_where_declared(&self, pair: &Pair<'a>, method: &Method<'a>) -> bool {
+        let [Target::Member(owner, name)] = *method.targets else {
+            return false;
+        };
+        let id = ids::decl_id(owner);
+        let find = |id: &str| self.comparison.find_before(id);
+        let was_embedded = find(&pair.id).zip(find(&id)).is_some_and(|(outer, inner)| {
+            self.comparison
+                .outgoing_before(outer)
+                .contains(&(Relation::Embeds, inner))
+        });
+        was_embedded
+            && is_public(self.new.program, owner)
+            && find(&ids::member_id(&id, name)).is_none()
+    }
+
     fn compare_kept_methods(
         &mut self,
         pair: &mut Pair<'a>,
@@ -141,7 +159,7 @@ impl<'a> Differ<'_, 'a> {
             .iter()
             .map(|method| (method.name, method))
             .collect();
-        let mut lost = Vec::new();
+        let (mut lost, mut lost_by_values) = (Vec::new(), Vec::new());
 
         for was in old.methods.iter().sorted_by_key(|method| method.name) {
             let is = kept.get(was.name);
@@ -167,7 +185,7 @@ impl<'a> Differ<'_, 'a> {
                             BreakRule::MethodSet,
                             "needs a pointer receiver now",
                         )),
-                        None => lost.extend(left_values.then_some(was.name)),
+                        None => lost_by_values.extend(left_values.then_some(was.name)),
                     }
                 }
                 // A newly embedded type that cannot be read may bring it.
@@ -184,6 +202,12 @@ impl<'a> Differ<'_, 'a> {
                 BreakRule::MethodSet,
                 format!("no longer has {}", names("method", &lost)),
             );
+        } else if !lost_by_values.is_empty() {
+            let what = format!(
+                "has {} only through a pointer now",
+                names("method", &lost_by_values)
+            );
+            pair.report(BreakRule::MethodSet, what);
         }
     }
 

@@ -28,7 +28,7 @@ use super::program::{DeclRef, Program};
 use crate::analysis::{ApiBreak, ApiChange, Comparison};
 use crate::graph::Ix;
 use crate::{Engine, Transition};
-use side::{Side, is_importable, is_public};
+use side::{Side, is_complete, is_importable, is_public};
 
 pub(crate) fn compare(
     engine: &Engine,
@@ -144,9 +144,24 @@ impl Finding {
 impl<'a> Differ<'_, 'a> {
     fn suspect(&mut self, decl: DeclRef<'a>) {
         let id = ids::decl_id(decl);
-        if decl.decl().kind.is_type() && !self.compared.contains(&id) {
+        if decl.decl().kind.is_type() && !self.compared.contains(&id) && !self.is_dropped_twin(decl)
+        {
             self.suspects.insert(id, decl);
         }
+    }
+
+    /// Whether a variant for some other build is gone, which leaves the plain one to compare.
+    fn is_dropped_twin(&self, old: DeclRef<'a>) -> bool {
+        let (decl, build) = (old.decl(), &old.file.build);
+        let mut twins = old
+            .directory
+            .named(&decl.receiver, &decl.name, old.name_hash());
+        !build.is_default
+            && twins.any(|twin| twin.file.build.is_default && !twin.file.is_test)
+            && self
+                .new
+                .namesake(old, &decl.receiver, &decl.name)
+                .is_none_or(|new| new.file.build.label != build.label)
     }
 
     /// A new method makes its type worth comparing. Any other new name is plain growth.
@@ -157,7 +172,12 @@ impl<'a> Differ<'_, 'a> {
                 self.suspect(owner);
             }
         } else if !self.change.grew && is_public(self.new.program, new) {
-            self.change.grew = self.old.namesake(new, "", &decl.name).is_none();
+            let was_complete = self
+                .old
+                .program
+                .directory(&new.directory.path)
+                .is_none_or(is_complete);
+            self.change.grew = was_complete && self.old.namesake(new, "", &decl.name).is_none();
         }
     }
 

@@ -33,14 +33,14 @@ impl<'a> Differ<'_, 'a> {
                 (Some(Type::Func(was)), Some(Type::Func(is))) if old.kind.is_callable() => {
                     self.calls_still_fit(was, is)
                 }
-                (Some(was), Some(is)) => self.correspond(was, is),
+                (Some(was), Some(is)) => self.still_takes(was, is),
                 _ => true,
             };
             self.change.reshaped.extend((!fits).then_some(node));
         }
     }
 
-    /// A call survives a new variadic parameter, a parameter that takes anything, and a first result.
+    /// A call survives a new variadic parameter, parameters that take more, and a first result.
     fn calls_still_fit(&mut self, old: &Signature<'a>, new: &Signature<'a>) -> bool {
         let gained_variadic = new.variadic && !old.variadic;
         let params = match new.params {
@@ -51,12 +51,55 @@ impl<'a> Differ<'_, 'a> {
             params => params.to_vec(),
         };
 
-        let takes_anything = |ty| matches!(ty, Type::Interface(body) if body.methods.is_empty() && body.embedded.is_empty());
-        old.params.len() == params.len()
-            && iter::zip(old.params, params)
-                .all(|(&was, is)| takes_anything(is) || self.correspond(was, is))
-            && (old.results.is_empty() || self.all_correspond(old.results, new.results))
+        let takes_arguments = old.params.len() == params.len()
+            && iter::zip(old.params, params).all(|(&was, is)| self.still_takes(was, is));
+        let gives_results = old.results.len() == new.results.len()
+            && iter::zip(old.results, new.results).all(|(&was, &is)| self.still_gives(was, is));
+        takes_arguments && (gives_results || old.results.is_empty())
     }
+
+    /// Whether what an example passes for the old type is likely to do for the new one.
+    fn still_takes(&mut self, old: Type<'a>, new: Type<'a>) -> bool {
+        if self.correspond(old, new)
+            || own_name(old).is_some_and(|name| own_name(new) == Some(name))
+        {
+            return true;
+        }
+        match (self.old.underlying(old), self.new.underlying(new)) {
+            (_, Type::Param(_)) => true,
+            (_, Type::Interface(_)) => {
+                let (had, needed) = (self.old.method_set(old.pointee()), self.new.method_set(new));
+                needed
+                    .methods
+                    .iter()
+                    .all(|needed| had.methods.iter().any(|had| had.name == needed.name))
+            }
+            // Examples mostly pass literals, which suit any type of number.
+            (Type::Basic(was), Type::Basic(is)) if is_number(was) && is_number(is) => true,
+            (was, is) => self.correspond(was, is),
+        }
+    }
+
+    /// Examples name no result's type, and one object is mostly swapped for another like it. A
+    /// plain value that turns into something else is what a reader trips over.
+    fn still_gives(&mut self, old: Type<'a>, new: Type<'a>) -> bool {
+        let is_plain = |ty| matches!(ty, Type::Basic(_) | Type::Slice(_) | Type::Map(_));
+        let (was, is) = (self.old.underlying(old), self.new.underlying(new));
+        !is_plain(was) && !is_plain(is) || matches!(is, Type::Param(_)) || self.correspond(was, is)
+    }
+}
+
+/// A named type's name without its package, which examples often leave out.
+fn own_name(ty: Type<'_>) -> Option<&str> {
+    match ty {
+        Type::Named(named) => Some(named.name),
+        Type::Outside(outside) => Some(outside.name),
+        _ => None,
+    }
+}
+
+fn is_number(basic: &str) -> bool {
+    !matches!(basic, "bool" | "string")
 }
 
 impl<'a> Side<'a> {

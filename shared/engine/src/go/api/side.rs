@@ -150,6 +150,11 @@ pub(super) fn is_library(program: &Program, directory: &Directory) -> bool {
         .any(|file| is_importable(program, file))
 }
 
+/// Whether all of its files could be read, so that what it lacks is really absent.
+pub(super) fn is_complete(directory: &Directory) -> bool {
+    !directory.files.iter().any(|file| file.is_incomplete)
+}
+
 pub(super) fn is_internal(directory: &Directory) -> bool {
     directory.path.split('/').contains(&"internal")
 }

@@ -1,0 +1,89 @@
+//! One step from a symbol towards the tests that can run it.
+
+use codewake_contracts::graph::NodeKind;
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::impact::is_use;
+use super::{go, walk};
+use crate::graph::{Ix, Relation, Symbol, Traits, View};
+
+pub(super) struct Runners<'a, V> {
+    view: &'a V,
+    /// Whether another module may call any exported method of a type.
+    open_types: FxHashMap<Ix, bool>,
+}
+
+impl<'a, V: View> Runners<'a, V> {
+    pub fn new(view: &'a V) -> Self {
+        Self {
+            view,
+            open_types: FxHashMap::default(),
+        }
+    }
+
+    /// Finds each declaration that, by running, can make `node` run or be used.
+    pub fn of(&mut self, node: Ix, mut found: impl FnMut(Ix)) {
+        let view = self.view;
+        let is_concrete_method = |&node: &Ix| {
+            view.kind(node) == NodeKind::Method && !view.traits(node).contains(Traits::ABSTRACT)
+        };
+
+        // A method needs a value of its type to exist, so it is never the first to make one.
+        let own_methods = match view.kind(node).is_type() {
+            true => walk::children(view, node)
+                .filter(is_concrete_method)
+                .sorted_unstable()
+                .collect(),
+            false => Vec::new(),
+        };
+
+        let mut answers_standard_interface = false;
+        for (relation, from) in view.incoming(node) {
+            match relation {
+                Relation::Dispatch if view.kind(from) == NodeKind::External => {
+                    answers_standard_interface = true
+                }
+                Relation::Dispatch | Relation::MayCall => found(from),
+                _ if is_use(relation) && own_methods.binary_search(&from).is_err() => found(from),
+                _ => {}
+            }
+        }
+        if is_concrete_method(&node) {
+            self.unseen_callers(node, answers_standard_interface, found);
+        }
+    }
+
+    fn unseen_callers(
+        &mut self,
+        method: Ix,
+        answers_standard_interface: bool,
+        mut found: impl FnMut(Ix),
+    ) {
+        let view = self.view;
+        let name = view.name(method).rsplit('.').next().unwrap_or_default();
+        if let Some(placeholder) = view.find(&Symbol::placeholder_id(name)) {
+            walk::related(view.incoming(placeholder), Relation::Unresolved).for_each(&mut found);
+        }
+
+        // Outside code calls a method only on a value that it was given, and whoever made that
+        // value named the type.
+        let traits = view.traits(method);
+        if !traits.contains(Traits::EXPORTED) {
+            return;
+        }
+        let is_callback = answers_standard_interface
+            || traits.contains(Traits::TEST)
+            || go::is_conventional_callback(name);
+        for owner in walk::owners(view, method) {
+            if is_callback
+                || *self
+                    .open_types
+                    .entry(owner)
+                    .or_insert_with(|| go::serves_another_module(view, owner))
+            {
+                found(owner);
+            }
+        }
+    }
+}
