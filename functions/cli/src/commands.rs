@@ -9,6 +9,7 @@ mod export;
 mod index;
 mod key;
 mod log;
+mod mcp;
 mod neighbours;
 mod org;
 mod overview;
@@ -150,6 +151,10 @@ pub enum Command {
     #[command(after_help = examples!("serve", "serve --listen 0.0.0.0:8080"))]
     Serve(serve::Args),
 
+    /// Serve the Model Context Protocol on standard input and output, following this checkout
+    #[command(after_help = examples!("mcp", "mcp --repo ~/src/gin"))]
+    Mcp,
+
     /// Create, list and revoke API keys
     #[command(after_help = examples!("key create --org acme --read-only", "key list"))]
     Key(key::Args),
@@ -198,6 +203,7 @@ impl Command {
             #[cfg(feature = "cloud")]
             Self::Worker(args) => worker::run(args),
             Self::Serve(args) => serve::run(args, session),
+            Self::Mcp => mcp::run(session),
             Self::Key(args) => key::run(args, session),
             Self::Org(args) => org::run(args, session),
             Self::Completions { shell } => completions(shell, session),

@@ -19,10 +19,7 @@ use crate::session::Session;
 const PATIENCE: Duration = Duration::from_secs(40);
 const LOOK_EVERY: Duration = Duration::from_millis(20);
 
-#[derive(clap::Args)]
-pub struct Args {}
-
-pub fn run(_: Args, session: &Session) -> Result<()> {
+pub fn run(session: &Session) -> Result<()> {
     let backend = session.backend()?.clone();
     let location = Location::parse(session.repo.as_deref().unwrap_or(".")).ok();
     let checkout = location.filter(|location| location.path().is_some() && !backend.is_shared());

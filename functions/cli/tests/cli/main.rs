@@ -6,6 +6,8 @@ mod fixture;
 mod harness;
 mod history;
 mod indexing;
+mod mcp;
+mod remotes;
 mod reviews;
 mod symbols;
 mod terminal;
