@@ -14,7 +14,7 @@ use crate::passage::{Lines, Passage};
 use crate::query::{Query, Terms};
 use crate::rank;
 use crate::segment::Segment;
-use crate::snippet::Highlighter;
+use crate::snippet::{Highlighter, MAX_SCANNED_BYTES};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -120,7 +120,7 @@ impl Index {
             hit(
                 symbol,
                 *score,
-                &Passage::of(graph, *node, symbol, lines),
+                Passage::of(graph, *node, symbol, lines),
                 &mut highlighter,
             )
         });
@@ -134,9 +134,12 @@ impl Index {
 fn hit(
     symbol: &Symbol,
     score: f32,
-    passage: &Passage<'_>,
+    passage: Passage<'_>,
     highlighter: &mut Highlighter<'_>,
 ) -> Hit {
+    let mut allowance = MAX_SCANNED_BYTES;
+    let passage = passage.within(&mut allowance);
+
     let prose = (passage.prose_line..).zip(passage.prose.lines());
     let code = (symbol.start_line..).zip(passage.code.lines());
     let best = highlighter.best_line(prose.chain(code));

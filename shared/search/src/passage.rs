@@ -88,6 +88,12 @@ impl Lines {
         Self { text, starts }
     }
 
+    /// How much passage text the file may give. Declarations that share a line each repeat all of it, so a
+    /// minified file would otherwise cost the square of its size.
+    pub fn allowance(&self) -> usize {
+        8 * self.text.len()
+    }
+
     /// From the start of line `first` to the start of line `end`.
     fn between(&self, first: u32, end: u32) -> &str {
         let offset = |line: u32| {
@@ -114,6 +120,15 @@ pub struct Passage<'a> {
 }
 
 impl<'a> Passage<'a> {
+    /// Keeps as much of the text as `allowance` has left, and takes that from it.
+    pub fn within(mut self, allowance: &mut usize) -> Self {
+        for text in [&mut self.prose, &mut self.code] {
+            *text = &text[..text.floor_char_boundary(*allowance)];
+            *allowance -= text.len();
+        }
+        self
+    }
+
     pub fn of(graph: &'a impl View, node: Ix, symbol: &'a Symbol, lines: &'a Lines) -> Self {
         let stem = symbol
             .file()

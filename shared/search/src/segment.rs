@@ -118,12 +118,10 @@ impl Segment {
         let mut vocabulary = Vocabulary::default();
         let mut rows = Vec::new();
         for (unit, lines) in units.iter().zip(&files) {
+            let mut allowance = lines.allowance();
             for (node, symbol) in &unit.nodes {
-                let (document, row) = analyse(
-                    symbol,
-                    &Passage::of(graph, *node, symbol, lines),
-                    &mut vocabulary,
-                );
+                let passage = Passage::of(graph, *node, symbol, lines).within(&mut allowance);
+                let (document, row) = analyse(symbol, &passage, &mut vocabulary);
                 writer.add_document(document).map_err(broken)?;
                 rows.push(row);
             }

@@ -1,5 +1,6 @@
 //! The line of a passage that best shows why it was found.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use smol_str::SmolStr;
@@ -12,7 +13,7 @@ const MAX_BYTES: usize = 200;
 const LEAD_BYTES: usize = 40;
 
 /// Only so much of a passage is looked through, which bounds the cost of a hit in a huge generated table.
-const MAX_SCANNED_LINES: usize = 2000;
+pub const MAX_SCANNED_BYTES: usize = 64 << 10;
 
 pub struct Snippet {
     pub text: String,
@@ -37,9 +38,7 @@ impl<'a> Highlighter<'a> {
         &mut self,
         lines: impl Iterator<Item = (u32, &'t str)>,
     ) -> Option<(u32, &'t str)> {
-        let lines = lines
-            .take(MAX_SCANNED_LINES)
-            .filter(|(_, line)| line.contains(char::is_alphanumeric));
+        let lines = lines.filter(|(_, line)| line.contains(char::is_alphanumeric));
         lines.min_by_key(|(_, line)| {
             let mut found: Vec<usize> = self
                 .matches(line)
@@ -48,7 +47,7 @@ impl<'a> Highlighter<'a> {
                 .collect();
             found.sort_unstable();
             found.dedup();
-            std::cmp::Reverse(found.len())
+            Reverse(found.len())
         })
     }
 

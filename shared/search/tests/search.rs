@@ -250,6 +250,17 @@ fn a_long_line_is_cut_around_its_match() {
 }
 
 #[test]
+fn declarations_on_one_line_do_not_each_index_all_of_it() {
+    let line: String = (0..500)
+        .map(|number| format!("func F{number}() {{}}; "))
+        .collect();
+    let indexed = Indexed::of(&[("minified.go", &format!("package p\n{line}\n"))]);
+
+    assert_eq!(indexed.first("F499").symbol.name, "F499");
+    assert!(indexed.search(&Query::new("499", 1)).unwrap().total < 20);
+}
+
+#[test]
 fn filters_narrow_by_kind_and_path() {
     let shop = Indexed::shop();
     let all = Query::new("items guide", 20);
