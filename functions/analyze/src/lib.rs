@@ -23,7 +23,10 @@ impl Stage for Analyze {
     fn handle(&self, context: &Context, events: &[Event]) -> Result<Vec<Outcome>> {
         for event in events {
             if let Event::GraphArtifactReady(graph) = event {
-                tracing::info!(artifact_uri = graph.artifact_uri, "a snapshot's graph is ready");
+                tracing::info!(
+                    artifact_uri = graph.artifact_uri,
+                    "a snapshot's graph is ready"
+                );
             }
         }
 
@@ -62,20 +65,29 @@ fn by_snapshot(events: &[Event]) -> BTreeMap<&SnapshotId, Vec<Announced<'_>>> {
 
     for (position, event) in events.iter().enumerate() {
         if let Event::GraphDeltaReady(event) = event {
-            deltas.entry(&event.subject.snapshot_id).or_default().push((position, event));
+            deltas
+                .entry(&event.subject.snapshot_id)
+                .or_default()
+                .push((position, event));
         }
     }
     deltas
 }
 
 fn commits(deltas: &[Announced]) -> Vec<CommitSha> {
-    deltas.iter().map(|(_, event)| event.subject.commit_sha.clone()).collect()
+    deltas
+        .iter()
+        .map(|(_, event)| event.subject.commit_sha.clone())
+        .collect()
 }
 
 /// A repeated event is judged again, which costs no more than looking its verdict up would.
 fn analyze_all(repo: &Repo, snapshot: &SnapshotId, deltas: &[Announced]) -> Result<Vec<Outcome>> {
     let stored = repo.stored_deltas(&commits(deltas))?;
-    let judged: Vec<_> = stored.into_par_iter().map(|delta| delta.map(judge)).collect();
+    let judged: Vec<_> = stored
+        .into_par_iter()
+        .map(|delta| delta.map(judge))
+        .collect();
 
     let (mut outcomes, mut analyses, mut events) = (Vec::new(), Vec::new(), Vec::new());
     for ((_, delta), judged) in deltas.iter().zip(judged) {
@@ -95,7 +107,10 @@ fn analyze_all(repo: &Repo, snapshot: &SnapshotId, deltas: &[Announced]) -> Resu
         });
     }
 
-    let analyzed = events.iter().map(|event| event.subject.commit_sha.clone()).collect();
+    let analyzed = events
+        .iter()
+        .map(|event| event.subject.commit_sha.clone())
+        .collect();
     repo.put_analyses(analyses)?;
     repo.ports().bus.publish(events)?;
     repo.put_commit_receipt(snapshot, analyzed, None)?;
@@ -107,5 +122,11 @@ fn judge(delta: StoredDelta) -> Result<Analyzed> {
     let edits = evidence.history().into_iter();
     let edits = edits.map(|edit| SymbolEdit::new(&edit.id, edit.change, edit.from.as_deref()));
 
-    Ok(Analyzed { edits: edits.collect(), logged: LoggedCommit { commit, verdict: analyze(&evidence) } })
+    Ok(Analyzed {
+        edits: edits.collect(),
+        logged: LoggedCommit {
+            commit,
+            verdict: analyze(&evidence),
+        },
+    })
 }

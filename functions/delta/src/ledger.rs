@@ -5,7 +5,7 @@ use std::mem::take;
 
 use codewake_contracts::events::{CommitsChanged, GraphDeltaReady, ParserDiagnosticsReady};
 use codewake_contracts::{CommitSha, Diagnostic, Event, JobId};
-use codewake_git::{Commit, Repository};
+use codewake_git::{Commit, Oid, Repository};
 use codewake_ports::{Error, Outcome, Result};
 use codewake_store::{EncodedDelta, Repo};
 
@@ -25,6 +25,8 @@ pub(crate) struct Ledger<'a> {
     waiting: HashMap<CommitSha, Vec<usize>>,
     unstored: Vec<EncodedDelta>,
     unannounced: Vec<(usize, GraphDeltaReady)>,
+    /// A blob that the walk had to do without.
+    pub missing_blob: Option<Oid>,
 }
 
 impl<'a> Ledger<'a> {
@@ -34,11 +36,14 @@ impl<'a> Ledger<'a> {
 
         Self {
             repo,
-            events: events.filter_map(|(position, event)| Some((position, commit_event(event)?))).collect(),
+            events: events
+                .filter_map(|(position, event)| Some((position, commit_event(event)?)))
+                .collect(),
             outcomes: batch.iter().map(outcome).collect(),
             waiting: HashMap::new(),
             unstored: Vec::new(),
             unannounced: Vec::new(),
+            missing_blob: None,
         }
     }
 
@@ -92,12 +97,17 @@ impl<'a> Ledger<'a> {
             Err(error) => error.into(),
         };
         let outcomes = self.outcomes.into_iter();
-        let outcomes: Vec<_> = outcomes.map(|outcome| outcome.unwrap_or_else(|| rest.clone())).collect();
+        let outcomes: Vec<_> = outcomes
+            .map(|outcome| outcome.unwrap_or_else(|| rest.clone()))
+            .collect();
 
-        let skipped = self.events.iter().filter_map(|(&position, &event)| match &outcomes[position] {
-            Outcome::Skip(reason) => Some((event, reason.as_str())),
-            _ => None,
-        });
+        let skipped =
+            self.events
+                .iter()
+                .filter_map(|(&position, &event)| match &outcomes[position] {
+                    Outcome::Skip(reason) => Some((event, reason.as_str())),
+                    _ => None,
+                });
         give_up(&self.repo, skipped)?;
         Ok(outcomes)
     }
@@ -114,6 +124,11 @@ impl<'a> Ledger<'a> {
         let (positions, events): (Vec<_>, Vec<_>) = take(&mut self.unannounced).into_iter().unzip();
         let deltas = take(&mut self.unstored);
 
+        if let Some(blob) = self.missing_blob {
+            self.repo.update_source(|source| {
+                source.missing_blob.get_or_insert_with(|| blob.to_string());
+            })?;
+        }
         if !deltas.is_empty() {
             self.repo.put_deltas(deltas)?;
         }
@@ -139,7 +154,10 @@ pub(crate) fn give_up<'a>(
         let diagnostics = vec![Diagnostic::error("commit_unavailable", reason)];
 
         events.push(ParserDiagnosticsReady::new(subject, job, diagnostics));
-        receipts.entry((&subject.snapshot_id, reason)).or_default().push(subject.commit_sha.clone());
+        receipts
+            .entry((&subject.snapshot_id, reason))
+            .or_default()
+            .push(subject.commit_sha.clone());
     }
 
     repo.ports().bus.publish(events)?;

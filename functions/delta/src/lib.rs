@@ -39,24 +39,36 @@ impl Delta {
         let Some(first) = commits.first() else {
             return Ok(());
         };
-        let Start { mut cursor, saved_as } = cheapest_start(&Repo::of(context), repository, &self.warm, first)?;
+        let Start {
+            mut cursor,
+            saved_as,
+        } = cheapest_start(&Repo::of(context), repository, &self.warm, first)?;
 
         let mut reached = None;
         let walked = cursor.replay(commits, |commit, engine, transition| {
+            let lacked = repository.lacked_blob();
             let delta = transition.map_err(Error::from).and_then(|transition| {
                 reached = Some(commit.sha.clone());
-                describe(commit, engine, &transition, repository.has_lacked_blobs())
+                describe(commit, engine, &transition, lacked.is_some())
             });
 
+            ledger.missing_blob = lacked;
             match ledger.record(commit, delta) {
                 Ok(()) if !context.deadline.has_passed() => ControlFlow::Continue(()),
                 stop => ControlFlow::Break(stop),
             }
         });
 
-        if let Some(commit_sha) = reached.filter(|_| !repository.has_lacked_blobs()) {
+        if let Some(commit_sha) = reached.filter(|_| repository.lacked_blob().is_none()) {
             let engine = cursor.into_engine();
-            self.warm.put(&context.repo, WarmEngine { engine, commit_sha, saved_as });
+            self.warm.put(
+                &context.repo,
+                WarmEngine {
+                    engine,
+                    commit_sha,
+                    saved_as,
+                },
+            );
         }
         walked.break_value().unwrap_or(Ok(()))
     }

@@ -24,7 +24,12 @@ pub(crate) fn cheapest_start(
 ) -> Result<Start> {
     let files_between = |from: Option<Oid>, to: Oid| {
         let changes = repository.diff(from, Some(to)).ok()?;
-        Some(changes.iter().filter(|change| Reader::for_path(&change.path).is_some()).count())
+        Some(
+            changes
+                .iter()
+                .filter(|change| Reader::for_path(&change.path).is_some())
+                .count(),
+        )
     };
     // A force push can take a commit out of git, and with it the way from there.
     let way_from = |commit: &CommitSha| {
@@ -37,26 +42,38 @@ pub(crate) fn cheapest_start(
     };
 
     let cold_cost = files_between(None, first.tree).unwrap_or(0);
-    let head = repo.head()?.filter(|head| head.is_whole()).and_then(|head| {
-        let (distance, tree) = way_from(&head.commit_sha)?;
-        let cost = distance + files_between(None, tree)? / RESTORED_PER_READ;
-        (cost < cold_cost).then_some((cost, tree, head))
-    });
+    let head = repo
+        .head()?
+        .filter(|head| head.is_whole())
+        .and_then(|head| {
+            let (distance, tree) = way_from(&head.commit_sha)?;
+            let cost = distance + files_between(None, tree)? / RESTORED_PER_READ;
+            (cost < cold_cost).then_some((cost, tree, head))
+        });
 
     let commits = warm.commits(repo.id()).into_iter();
-    let mut nearest: Vec<_> = commits.filter_map(|commit| Some((way_from(&commit)?, commit))).collect();
-    nearest.retain(|((distance, _), _)| *distance <= head.as_ref().map_or(cold_cost, |head| head.0));
+    let mut nearest: Vec<_> = commits
+        .filter_map(|commit| Some((way_from(&commit)?, commit)))
+        .collect();
+    nearest
+        .retain(|((distance, _), _)| *distance <= head.as_ref().map_or(cold_cost, |head| head.0));
     nearest.sort();
 
     // Another batch may have taken any of them since.
     for ((_, tree), commit) in nearest {
-        if let Some(WarmEngine { engine, saved_as, .. }) = warm.take(repo.id(), |warm| warm.commit_sha == commit) {
+        if let Some(WarmEngine {
+            engine, saved_as, ..
+        }) = warm.take(repo.id(), |warm| warm.commit_sha == commit)
+        {
             return Ok(resume(engine, tree, saved_as));
         }
     }
 
     Ok(match head {
         Some((_, tree, head)) => resume(repo.restore_engine(&head)?, tree, Some(head.snapshot_id)),
-        None => Start { cursor: Cursor::new(repository.clone()), saved_as: None },
+        None => Start {
+            cursor: Cursor::new(repository.clone()),
+            saved_as: None,
+        },
     })
 }

@@ -15,7 +15,9 @@ pub(crate) fn merge(repo: &Repo, subject: &Subject) -> Result<()> {
     if let Err(Error::Invalid(reason)) = &cursor {
         let job = JobId::of_file(&subject.snapshot_id, "");
         let diagnostics = vec![Diagnostic::error("commit_unavailable", reason)];
-        repo.ports().bus.publish([ParserDiagnosticsReady::new(subject, job, diagnostics)])?;
+        repo.ports()
+            .bus
+            .publish([ParserDiagnosticsReady::new(subject, job, diagnostics)])?;
     }
 
     let cursor = cursor?;

@@ -23,10 +23,15 @@ impl FanIn {
         Self { warm }
     }
 
-    fn attend(&self, repo: &Repo, subject: &Subject) -> Result<()> {
+    /// `is_requested` says that `repo.snapshot.ready` itself is among the events.
+    fn attend(&self, repo: &Repo, subject: &Subject, is_requested: bool) -> Result<()> {
         let snapshot = match repo.standing(&subject.snapshot_id)? {
             Standing::Open(plan) => self.finalise(repo, &plan)?,
-            // Whoever moved the head may have died before announcing it.
+            // Progress is often announced after the merge that it helped to start.
+            Standing::Head if !is_requested && repo.has_graph_receipt(&subject.snapshot_id)? => {
+                return repo.settle(&subject.snapshot_id);
+            }
+            // A duplicate, or whoever moved the head died before announcing it.
             Standing::Head => repo.snapshot(&subject.snapshot_id)?,
             Standing::Past => None,
             Standing::Foreign => return foreign::merge(repo, subject),
@@ -37,6 +42,7 @@ impl FanIn {
 
         announce(repo, subject, &snapshot)?;
         repo.prune(&snapshot)?;
+        repo.put_graph_receipt(&snapshot.snapshot_id)?;
         repo.settle(&snapshot.snapshot_id)
     }
 
@@ -59,12 +65,19 @@ impl Stage for FanIn {
         let repo = Repo::of(context);
         let mut outcomes = HashMap::new();
 
+        let is_requested = |subject: &Subject| {
+            let is_ready = |event: &Event| matches!(event, Event::RepoSnapshotReady(ready) if ready.subject == *subject);
+            events.iter().any(is_ready)
+        };
         let answer = |subject: &Subject| match context.deadline.has_passed() {
             true => Outcome::out_of_time(),
-            false => self.attend(&repo, subject).into(),
+            false => self.attend(&repo, subject, is_requested(subject)).into(),
         };
         let answers = events.iter().map(|event| match event.subject() {
-            Some(subject) => outcomes.entry(subject).or_insert_with(|| answer(subject)).clone(),
+            Some(subject) => outcomes
+                .entry(subject)
+                .or_insert_with(|| answer(subject))
+                .clone(),
             None => Outcome::Done,
         });
         Ok(answers.collect())
@@ -72,7 +85,10 @@ impl Stage for FanIn {
 
     fn abandon(&self, context: &Context, events: &[Event], reason: &str) -> Result<()> {
         let repo = Repo::of(context);
-        let failure = Failure { message: format!("the graph could not be merged: {reason}"), bad_input: false };
+        let failure = Failure {
+            message: format!("the graph could not be merged: {reason}"),
+            bad_input: false,
+        };
 
         for subject in events.iter().filter_map(Event::subject) {
             if let Standing::Open(plan) = repo.standing(&subject.snapshot_id)? {

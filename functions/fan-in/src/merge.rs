@@ -9,7 +9,8 @@ use codewake_engine::{Change, Engine, Shard};
 use codewake_extract::Facts;
 use codewake_ports::{Error, Result};
 use codewake_store::{
-    FileOutcome, FileReceipt, FileWork, Plan, Repo, Route, Shards, Snapshot, WarmEngine, WarmEngines,
+    FileOutcome, FileReceipt, FileWork, Plan, Repo, Route, Shards, Snapshot, WarmEngine,
+    WarmEngines,
 };
 
 /// Artifacts whose encoded bodies are in memory together.
@@ -32,13 +33,22 @@ impl<'a> Merge<'a> {
 
         let receipts = repo.file_receipts(plan.snapshot_id())?;
         let work = repo.work_list(plan.snapshot_id())?;
-        if work.iter().any(|row| row.needs_receipt() && !receipts.contains_key(&row.file.path)) {
+        if work
+            .iter()
+            .any(|row| row.needs_receipt() && !receipts.contains_key(&row.file.path))
+        {
             return Ok(None);
         }
 
         let load = |id| repo.snapshot(id)?.ok_or_else(|| replaced(id));
         let base = plan.base.as_ref().map(load).transpose()?;
-        Ok(Some(Self { repo, plan, base, work, receipts }))
+        Ok(Some(Self {
+            repo,
+            plan,
+            base,
+            work,
+            receipts,
+        }))
     }
 
     /// The new head, unless the run was superseded meanwhile.
@@ -47,12 +57,22 @@ impl<'a> Merge<'a> {
         let mut engine = engine?;
         let files_linked = engine.advance(changes?).relinked_files() as u64;
 
-        let snapshot = Snapshot { files_linked, ..self.store(&mut engine)? };
+        let snapshot = Snapshot {
+            files_linked,
+            ..self.store(&mut engine)?
+        };
         let head = self.repo.finalise(snapshot)?;
 
         if let Some(head) = head.as_ref().filter(|head| head.is_whole()) {
             let (commit_sha, saved_as) = (head.commit_sha.clone(), Some(head.snapshot_id.clone()));
-            warm.put(self.repo.id(), WarmEngine { engine, commit_sha, saved_as });
+            warm.put(
+                self.repo.id(),
+                WarmEngine {
+                    engine,
+                    commit_sha,
+                    saved_as,
+                },
+            );
         }
         Ok(head)
     }
@@ -73,16 +93,28 @@ impl<'a> Merge<'a> {
 
     /// The same changes as a [`Cursor`](codewake_git::Cursor) would read from git.
     fn changes(&self) -> Result<Vec<Change>> {
-        let change = |path: &str, facts| Change { path: path.into(), facts };
-        let (parsed, others): (Vec<_>, Vec<_>) =
-            self.work.iter().partition(|row| self.outcome(row) == Some(FileOutcome::Parsed));
+        let change = |path: &str, facts| Change {
+            path: path.into(),
+            facts,
+        };
+        let (parsed, others): (Vec<_>, Vec<_>) = self
+            .work
+            .iter()
+            .partition(|row| self.outcome(row) == Some(FileOutcome::Parsed));
 
         let departed = self.work.iter().filter_map(|row| row.old_path.as_deref());
         let mut changes: Vec<_> = departed.map(|path| change(path, None)).collect();
 
         changes.extend(others.iter().map(|row| {
-            let facts = if row.needs_receipt() { Facts::Unreadable } else { Facts::Opaque };
-            change(&row.file.path, (row.change != ChangeType::Deleted).then_some(facts))
+            let facts = if row.needs_receipt() {
+                Facts::Unreadable
+            } else {
+                Facts::Opaque
+            };
+            change(
+                &row.file.path,
+                (row.change != ChangeType::Deleted).then_some(facts),
+            )
         }));
 
         for rows in parsed.chunks(SLICE) {
@@ -119,7 +151,9 @@ impl<'a> Merge<'a> {
             docs_only: self.plan.target.docs_only,
             node_count,
             edge_count,
-            files_parsed: outcomes.filter(|&outcome| outcome == Some(FileOutcome::Parsed)).count() as u64,
+            files_parsed: outcomes
+                .filter(|&outcome| outcome == Some(FileOutcome::Parsed))
+                .count() as u64,
             files_linked: 0,
             docs: self.repo.finalize_documents(self.plan, &self.receipts)?,
             unread: self.unread(),
@@ -130,13 +164,17 @@ impl<'a> Merge<'a> {
     }
 
     fn save(&self, changed: Vec<(Shard, Vec<u8>)>) -> Result<Shards> {
-        let mut shards = self.base.as_ref().map_or_else(Shards::new, |base| base.engine.clone());
+        let mut shards = self
+            .base
+            .as_ref()
+            .map_or_else(Shards::new, |base| base.engine.clone());
         shards.extend(self.repo.put_shards(self.plan, changed)?);
         Ok(shards)
     }
 
     fn freeze(&self, graph: &Graph) -> Result<String> {
-        self.repo.put_object(self.plan, Image::freeze(graph).bytes())
+        self.repo
+            .put_object(self.plan, Image::freeze(graph).bytes())
     }
 
     fn index_for_search(&self, graph: &Graph) -> Result<Vec<String>> {
@@ -153,23 +191,38 @@ impl<'a> Merge<'a> {
     }
 
     fn unread(&self) -> BTreeSet<String> {
-        let is_unread =
-            |row: &&FileWork| matches!(self.outcome(row), Some(FileOutcome::Failed | FileOutcome::Missing));
-        self.work.iter().filter(is_unread).map(|row| row.file.path.clone()).collect()
+        let is_unread = |row: &&FileWork| {
+            matches!(
+                self.outcome(row),
+                Some(FileOutcome::Failed | FileOutcome::Missing)
+            )
+        };
+        self.work
+            .iter()
+            .filter(is_unread)
+            .map(|row| row.file.path.clone())
+            .collect()
     }
 
     fn outcome(&self, row: &FileWork) -> Option<FileOutcome> {
-        let receipt = self.receipts.get(&row.file.path).filter(|_| row.needs_receipt());
+        let receipt = self
+            .receipts
+            .get(&row.file.path)
+            .filter(|_| row.needs_receipt());
         receipt.map(|receipt| receipt.outcome)
     }
 }
 
 /// The nodes and edges that an export has.
 pub(crate) fn count(graph: &Graph) -> (u64, u64) {
-    let visible = graph.nodes().filter(|&node| !graph.traits(node).contains(Traits::PLACEHOLDER));
+    let visible = graph
+        .nodes()
+        .filter(|&node| !graph.traits(node).contains(Traits::PLACEHOLDER));
 
     visible.fold((0, 0), |(nodes, edges), node| {
-        let published = graph.outgoing(node).filter_map(|(relation, to)| relation.published(node, to));
+        let published = graph
+            .outgoing(node)
+            .filter_map(|(relation, to)| relation.published(node, to));
         (nodes + 1, edges + published.count() as u64)
     })
 }

@@ -26,7 +26,11 @@ impl Stage for ParseFile {
     }
 
     fn handle(&self, context: &Context, events: &[Event]) -> Result<Vec<Outcome>> {
-        let batch = Batch { context, repo: Repo::of(context), blobs: Blobs::new(context) };
+        let batch = Batch {
+            context,
+            repo: Repo::of(context),
+            blobs: Blobs::new(context),
+        };
         let mut outcomes = vec![Outcome::Done; events.len()];
 
         for (subject, mut files) in source_files(events) {
@@ -39,7 +43,10 @@ impl Stage for ParseFile {
                 files = batch.on_work_list(subject, files)?;
             }
 
-            let slices: Vec<_> = files.par_chunks(SLICE).map(|slice| batch.process(slice)).collect();
+            let slices: Vec<_> = files
+                .par_chunks(SLICE)
+                .map(|slice| batch.process(slice))
+                .collect();
 
             let mut receipts = Vec::new();
             for (file, result) in files.iter().zip(slices.into_iter().flatten()) {
@@ -59,7 +66,8 @@ impl Stage for ParseFile {
         let repo = Repo::of(context);
 
         for (subject, files) in source_files(events) {
-            let failed = |file: &File| FileReceipt::failed(&file.event.file_path, Route::Code, reason);
+            let failed =
+                |file: &File| FileReceipt::failed(&file.event.file_path, Route::Code, reason);
             let receipts: Vec<_> = files.iter().map(failed).collect();
 
             context.ports.bus.publish(receipts.iter().map(|receipt| {
@@ -92,7 +100,12 @@ fn source_files(events: &[Event]) -> HashMap<&Subject, Vec<File<'_>>> {
             && let Some(reader) = Reader::for_path(&event.file_path)
             && reader != Reader::Markdown
         {
-            let file = File { position, event, reader, blob: None };
+            let file = File {
+                position,
+                event,
+                reader,
+                blob: None,
+            };
             files.entry(&event.subject).or_default().push(file);
         }
     }
@@ -107,12 +120,18 @@ struct Batch<'a> {
 
 impl Batch<'_> {
     fn on_work_list<'a>(&self, subject: &Subject, files: Vec<File<'a>>) -> Result<Vec<File<'a>>> {
-        let paths: Vec<_> = files.iter().map(|file| file.event.file_path.as_str()).collect();
+        let paths: Vec<_> = files
+            .iter()
+            .map(|file| file.event.file_path.as_str())
+            .collect();
         let rows = self.repo.file_work(&subject.snapshot_id, &paths)?;
 
         let listed = files.into_iter().zip(rows).filter_map(|(file, row)| {
             let row = row.filter(|row| row.is_for(Route::Code))?;
-            Some(File { blob: Some(row.file.blob), ..file })
+            Some(File {
+                blob: Some(row.file.blob),
+                ..file
+            })
         });
         Ok(listed.collect())
     }
@@ -122,7 +141,8 @@ impl Batch<'_> {
         if self.context.deadline.has_passed() {
             return vec![Err(Outcome::out_of_time()); files.len()];
         }
-        self.try_process(files).unwrap_or_else(|error| vec![Err(error.into()); files.len()])
+        self.try_process(files)
+            .unwrap_or_else(|error| vec![Err(error.into()); files.len()])
     }
 
     fn try_process(&self, files: &[File]) -> Result<Vec<Result<FileReceipt, Outcome>>> {
@@ -133,11 +153,17 @@ impl Batch<'_> {
             .map(|(file, stored)| stored.map_or_else(|| self.read(file), Ok))
             .collect();
 
-        let artifacts = results.iter_mut().flatten().filter_map(|parsed| parsed.artifact.take());
+        let artifacts = results
+            .iter_mut()
+            .flatten()
+            .filter_map(|parsed| parsed.artifact.take());
         self.repo.put_artifacts(artifacts)?;
 
         let mut events = Vec::new();
-        let receipts = files.iter().zip(results).map(|(file, result)| conclude(file.event, result, &mut events));
+        let receipts = files
+            .iter()
+            .zip(results)
+            .map(|(file, result)| conclude(file.event, result, &mut events));
         let receipts = receipts.collect();
 
         self.context.ports.bus.publish(events)?;
@@ -146,7 +172,9 @@ impl Batch<'_> {
 
     /// What an earlier delivery of the same events stored.
     fn already_parsed(&self, files: &[File]) -> Result<Vec<Option<Parsed>>> {
-        let id = |File { event, .. }: &File| ArtifactId::of_file(&event.subject.snapshot_id, &event.file_path);
+        let id = |File { event, .. }: &File| {
+            ArtifactId::of_file(&event.subject.snapshot_id, &event.file_path)
+        };
         let ids: Vec<_> = files.iter().map(id).collect();
 
         let jobs = self.repo.parse_jobs(&ids)?;
@@ -154,9 +182,16 @@ impl Batch<'_> {
             return Ok(files.iter().map(|_| None).collect());
         }
 
-        let stored = jobs.into_iter().zip(self.repo.chunks(&ids)?).map(|(job, text)| {
-            Some(Parsed { job: job?, chunks: text.unwrap_or_default().chunks, artifact: None })
-        });
+        let stored = jobs
+            .into_iter()
+            .zip(self.repo.chunks(&ids)?)
+            .map(|(job, text)| {
+                Some(Parsed {
+                    job: job?,
+                    chunks: text.unwrap_or_default().chunks,
+                    artifact: None,
+                })
+            });
         Ok(stored.collect())
     }
 
@@ -168,7 +203,9 @@ impl Batch<'_> {
 
         let content = match &file.blob {
             // The run waits for this file, so giving up must go through the retries to `abandon`.
-            Some(blob) => (object_id(blob).and_then(|id| self.blobs.read(pack, id))).map_err(never_final)?,
+            Some(blob) => {
+                (object_id(blob).and_then(|id| self.blobs.read(pack, id))).map_err(never_final)?
+            }
             None => self.blobs.read_event(file.event)?,
         };
         parse(file.event, file.reader, content)
@@ -188,7 +225,12 @@ fn conclude(
     result: Result<Parsed>,
     events: &mut Vec<Event>,
 ) -> Result<FileReceipt, Outcome> {
-    let FileChanged { subject, file_path, language, .. } = file;
+    let FileChanged {
+        subject,
+        file_path,
+        language,
+        ..
+    } = file;
 
     let Parsed { job, chunks, .. } = result.inspect_err(|error| {
         if let Error::Invalid(reason) = error {
@@ -212,6 +254,14 @@ fn conclude(
     })
 }
 
-fn diagnostics_event(subject: &Subject, path: &str, diagnostics: Vec<Diagnostic>) -> ParserDiagnosticsReady {
-    ParserDiagnosticsReady::new(subject, JobId::of_file(&subject.snapshot_id, path), diagnostics)
+fn diagnostics_event(
+    subject: &Subject,
+    path: &str,
+    diagnostics: Vec<Diagnostic>,
+) -> ParserDiagnosticsReady {
+    ParserDiagnosticsReady::new(
+        subject,
+        JobId::of_file(&subject.snapshot_id, path),
+        diagnostics,
+    )
 }

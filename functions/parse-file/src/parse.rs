@@ -31,10 +31,18 @@ pub(crate) fn parse(file: &FileChanged, reader: Reader, content: Content) -> Res
 
     let text = ChunkedText {
         text: decode(&bytes).into_owned(),
-        chunks: facts.chunks().iter().map(|chunk| chunk_ref(path, chunk)).collect(),
+        chunks: facts
+            .chunks()
+            .iter()
+            .map(|chunk| chunk_ref(path, chunk))
+            .collect(),
     };
 
-    Ok(Parsed { artifact: Some(Artifact::new(&job, &facts, Some(&text))?), job, chunks: text.chunks })
+    Ok(Parsed {
+        artifact: Some(Artifact::new(&job, &facts, Some(&text))?),
+        job,
+        chunks: text.chunks,
+    })
 }
 
 fn pass_over(file: &FileChanged, reason: Skipped) -> Result<Parsed> {
@@ -45,7 +53,11 @@ fn pass_over(file: &FileChanged, reason: Skipped) -> Result<Parsed> {
     let path = &file.file_path;
     let job = ParseJob::new(&file.subject, path, outcome, vec![reason.diagnostic(path)]);
 
-    Ok(Parsed { artifact: Some(Artifact::new(&job, &Facts::Unreadable, None)?), job, chunks: Vec::new() })
+    Ok(Parsed {
+        artifact: Some(Artifact::new(&job, &Facts::Unreadable, None)?),
+        job,
+        chunks: Vec::new(),
+    })
 }
 
 fn diagnostic(path: &str, problem: &Problem) -> Diagnostic {
@@ -53,7 +65,9 @@ fn diagnostic(path: &str, problem: &Problem) -> Diagnostic {
         ProblemKind::Syntax => "syntax_error",
         ProblemKind::TooDeep => "nesting_too_deep",
     };
-    Diagnostic::error(code, &problem.message).in_file(path).at_line(problem.line)
+    Diagnostic::error(code, &problem.message)
+        .in_file(path)
+        .at_line(problem.line)
 }
 
 fn chunk_ref(path: &str, chunk: &Chunk) -> ChunkRef {

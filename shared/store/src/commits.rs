@@ -23,7 +23,7 @@ pub struct CommitInfo {
     pub time: i64,
     /// The first line of the message.
     pub subject: String,
-    /// The clone lacked its parents, so its delta is made again when it is next asked for.
+    /// The clone lacked its parents or some content, so its delta is made again when it is next asked for.
     pub provisional: bool,
 }
 

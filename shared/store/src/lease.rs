@@ -1,6 +1,6 @@
 //! The right to fetch a source and open its next run, held by one sync at a time.
 
-use codewake_contracts::{DocCounts, Run, RunStatus, TraceId};
+use codewake_contracts::{DocCounts, Run, RunStatus, SnapshotId, TraceId};
 use codewake_ports::{Error, Result};
 use jiff::{SignedDuration, Timestamp};
 
@@ -37,7 +37,7 @@ enum Claim {
         displaced: Option<TraceId>,
     },
     Busy,
-    Underway(codewake_contracts::SnapshotId),
+    Underway(SnapshotId),
 }
 
 impl Source {
@@ -146,12 +146,13 @@ impl Repo {
 
     /// Extends the lease. False if it was lost.
     pub fn renew(&self, lease: &Lease, now: Timestamp) -> Result<bool> {
-        self.set_expiry(lease, now + LEASE_DURATION)
+        self.set_expiry(lease.generation, now + LEASE_DURATION)
     }
 
     /// Lets the lease run out at once, so that a retry of the same request need not wait.
     pub fn surrender(&self, lease: &Lease) -> Result<()> {
-        self.set_expiry(lease, Timestamp::UNIX_EPOCH).map(drop)
+        self.set_expiry(lease.generation, Timestamp::UNIX_EPOCH)
+            .map(drop)
     }
 
     /// Ends the sync stage's part in a run whose events are all published.
@@ -216,9 +217,9 @@ impl Repo {
         self.prune_syncs()
     }
 
-    fn set_expiry(&self, lease: &Lease, expires_at: Timestamp) -> Result<bool> {
+    pub(crate) fn set_expiry(&self, generation: u64, expires_at: Timestamp) -> Result<bool> {
         self.update_source(|source| {
-            let tenure = source.tenure(lease.generation);
+            let tenure = source.tenure(generation);
             tenure
                 .map(|tenure| tenure.expires_at = expires_at)
                 .is_some()

@@ -229,8 +229,8 @@ impl Repo {
         })
     }
 
-    /// Replaces the segments under `keys` with one that holds just the commits of `log`.
-    pub(crate) fn compact_log(&self, log: &Log, keys: Vec<String>) -> Result<()> {
+    /// The writes that replace the segments under `keys` with one that holds just the commits of `log`.
+    pub(crate) fn log_compaction(&self, log: &Log, keys: &[String]) -> Result<Vec<Write>> {
         let mut merged = SymbolSegment {
             commits: log
                 .commits
@@ -259,7 +259,7 @@ impl Repo {
             old.clone()
                 .map(move |key| Write::Delete(collection, key.clone()))
         });
-        self.write(puts.into_iter().chain(deletes))
+        Ok(puts.into_iter().chain(deletes).collect())
     }
 
     fn segments<T: DeserializeOwned + Send>(&self, collection: Collection) -> Result<Vec<T>> {

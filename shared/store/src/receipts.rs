@@ -14,6 +14,7 @@ use crate::{FileWork, Plan, Repo, Route, codec};
 
 const FILES: &str = "files/";
 const COMMITS: &str = "commits/";
+const GRAPH: &str = "graph/";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileReceipt {
@@ -115,7 +116,9 @@ impl Repo {
         self.records()
             .put(RECEIPTS, record.with_body(codec::encode_json(files)?))?;
         self.sweep_if_forgotten()?;
-        self.ports().bus.publish([SnapshotProgress::new(subject, &id)])
+        self.ports()
+            .bus
+            .publish([SnapshotProgress::new(subject, &id)])
     }
 
     /// Notes that these commits are analysed, or why they will not be, and settles the run if it can.
@@ -143,6 +146,16 @@ impl Repo {
         })?;
         self.records().put(RECEIPTS, record.with_body(body))?;
         self.settle(snapshot)
+    }
+
+    /// Notes that the snapshot is the head and has been announced.
+    pub fn put_graph_receipt(&self, snapshot: &SnapshotId) -> Result<()> {
+        self.records()
+            .put(RECEIPTS, receipt(snapshot, GRAPH, "announced", 1)?)
+    }
+
+    pub fn has_graph_receipt(&self, snapshot: &SnapshotId) -> Result<bool> {
+        Ok(self.receipted(snapshot, GRAPH)? > 0)
     }
 
     /// The receipt that counts for each file, by path.

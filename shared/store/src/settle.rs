@@ -64,6 +64,15 @@ impl Repo {
                 diagnostics.push(Diagnostic::error("commit_failed", message));
             }
         }
+        if !commits.is_empty()
+            && self
+                .source()?
+                .is_some_and(|source| source.missing_blob.is_some())
+        {
+            let message = "this partial clone lacks some files of earlier commits, whose analyses \
+                           are incomplete; fetch them and index again";
+            diagnostics.push(Diagnostic::warning("missing_object", message));
+        }
         diagnostics.sort();
         diagnostics.dedup();
 

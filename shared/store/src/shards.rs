@@ -20,20 +20,29 @@ impl Repo {
             let key = plan.object_key(&content_name(&content));
             Ok(((shard, key.clone()), (key, content)))
         };
-        let (shards, objects): (Shards, BTreeMap<_, _>) =
-            changed.into_par_iter().map(compress).collect::<Result<_>>()?;
+        let (shards, objects): (Shards, BTreeMap<_, _>) = changed
+            .into_par_iter()
+            .map(compress)
+            .collect::<Result<_>>()?;
 
-        self.ports().objects.put_many(objects.into_iter().collect())?;
+        self.ports()
+            .objects
+            .put_many(objects.into_iter().collect())?;
         Ok(shards)
     }
 
     /// An engine at the snapshot's tree, with nothing parsed or linked.
     pub fn restore_engine(&self, snapshot: &Snapshot) -> Result<Engine> {
         let objects = self.objects(snapshot.engine.values())?;
-        let states = objects.into_par_iter().map(|content| codec::decompress(&content));
+        let states = objects
+            .into_par_iter()
+            .map(|content| codec::decompress(&content));
 
         Engine::restore(&states.collect::<Result<Vec<_>>>()?).map_err(|cause| {
-            Error::failed(format_args!("cannot restore {}", snapshot.snapshot_id), cause)
+            Error::failed(
+                format_args!("cannot restore {}", snapshot.snapshot_id),
+                cause,
+            )
         })
     }
 }

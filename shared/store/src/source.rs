@@ -37,6 +37,9 @@ pub struct Source {
     pub head: Option<Head>,
     /// The sync that was requested last, finished or not.
     pub last_sync: Option<TraceId>,
+    /// One of the blobs that history was analysed without, because a partial clone lacked it.
+    /// Its arrival is the sign that those commits are worth another look.
+    pub missing_blob: Option<String>,
     pub(crate) work: Work,
 }
 
@@ -204,6 +207,7 @@ impl Source {
             created_at: Timestamp::now(),
             head: None,
             last_sync: None,
+            missing_blob: None,
             work: Work::default(),
         }
     }
@@ -318,6 +322,16 @@ impl Repo {
                 return Ok(answer);
             }
         }
+    }
+
+    /// Notes that the clone has fetched content that it lacked, so that nothing counts as indexed
+    /// before it is looked at again. Returns the source as it then is.
+    pub fn content_arrived(&self) -> Result<Source> {
+        self.update_source(|source| {
+            source.missing_blob = None;
+            source.work.indexed = None;
+            source.clone()
+        })
     }
 
     pub(crate) fn delete_source(&self) -> Result<()> {

@@ -47,7 +47,10 @@ impl WarmEngines {
 
     pub fn take(&self, repo: &RepoId, wanted: impl Fn(&WarmEngine) -> bool) -> Option<WarmEngine> {
         let mut shelf = self.0.lock();
-        let position = shelf.0.iter().position(|(owner, warm)| owner == repo && wanted(warm))?;
+        let position = shelf
+            .0
+            .iter()
+            .position(|(owner, warm)| owner == repo && wanted(warm))?;
         shelf.0.remove(position).map(|(_, warm)| warm)
     }
 }

@@ -1,0 +1,48 @@
+//! Deleting a whole repository, even while it is being synced.
+
+use codewake_ports::{Result, Write};
+
+use crate::Repo;
+use crate::collections::DERIVED;
+use crate::source::Work;
+
+impl Repo {
+    /// Deletes the repository and all that was made from it. Repeating it is harmless.
+    pub fn forget(&self) -> Result<()> {
+        // First stop whatever is in flight. The source goes last, so that a crash leaves it listed.
+        if self.source()?.is_some() {
+            self.update_source(|source| {
+                source.work = Work {
+                    generation: source.work.generation + 1,
+                    forgotten: true,
+                    ..Default::default()
+                };
+                source.head = None;
+                source.next_sync_at = None;
+            })?;
+        }
+
+        self.ports().bus.forget(self.id())?;
+        self.delete_contents()?;
+        self.delete_source()
+    }
+
+    /// Deletes what a batch wrote after `forget` had passed. Each stage's last write calls it.
+    pub(crate) fn sweep_if_forgotten(&self) -> Result<bool> {
+        let is_forgotten = self.source()?.is_none_or(|source| source.work.forgotten);
+        if is_forgotten {
+            self.delete_contents()?;
+        }
+        Ok(is_forgotten)
+    }
+
+    fn delete_contents(&self) -> Result<()> {
+        let everything = |&collection| Write::DeletePrefix(collection, String::new());
+        self.write(DERIVED.iter().map(everything))?;
+        self.ports().mirror.remove(self.id())?;
+
+        let objects = self.ports().objects.list("")?;
+        let keys: Vec<_> = objects.iter().map(|object| object.key.as_str()).collect();
+        self.ports().objects.delete(&keys)
+    }
+}

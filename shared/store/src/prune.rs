@@ -1,0 +1,93 @@
+//! Deleting superseded snapshots, as part of every sync.
+
+use std::collections::HashSet;
+
+use codewake_contracts::{ArtifactId, SnapshotId};
+use codewake_ports::{Record, Result, Write};
+
+use crate::collections::{ARTIFACTS, CHUNKS, MANIFESTS, PLANS, RECEIPTS, SNAPSHOTS, WORK_LISTS};
+use crate::plan::run_prefix;
+use crate::snapshots::{OBJECT_PREFIX, object_generation};
+use crate::{Collected, Plan, Repo, Snapshot};
+
+impl Repo {
+    /// Deletes what is older than `head`, but for its base, which a query may still be reading.
+    pub fn prune(&self, head: &Snapshot) -> Result<()> {
+        let base = match self.plan(&head.snapshot_id)?.and_then(|plan| plan.base) {
+            Some(base) => self.snapshot(&base)?,
+            None => None,
+        };
+
+        if let Some(base) = &base {
+            let work = self.work_list(&base.snapshot_id)?;
+            let replaced: Vec<_> = work.into_iter().filter_map(|row| row.replaces).collect();
+
+            let rows = Write::DeletePrefix(WORK_LISTS, run_prefix(&base.snapshot_id));
+            self.write(artifact_deletions(&replaced).chain([rows]))?;
+        }
+
+        let kept: Vec<_> = base.iter().chain([head]).collect();
+        self.delete_runs(&kept, head.generation, &mut Collected::default())
+    }
+
+    /// Deletes the runs and objects up to `generation` that are not those of the `kept` snapshots.
+    pub(crate) fn delete_runs(
+        &self,
+        kept: &[&Snapshot],
+        generation: u64,
+        collected: &mut Collected,
+    ) -> Result<()> {
+        let needed: HashSet<_> = kept
+            .iter()
+            .flat_map(|snapshot| snapshot.objects())
+            .collect();
+        let mut objects = self.ports().objects.list(OBJECT_PREFIX)?;
+        objects.retain(|object| {
+            !needed.contains(&object.key)
+                && object_generation(&object.key).is_some_and(|written| written <= generation)
+        });
+
+        collected.objects = objects.len() as u64;
+        collected.object_bytes = objects.iter().map(|object| object.size).sum();
+        let keys: Vec<_> = objects.iter().map(|object| object.key.as_str()).collect();
+        self.ports().objects.delete(&keys)?;
+
+        let mut plans: Vec<Plan> = self
+            .outlines(PLANS, "")?
+            .iter()
+            .map(Record::decode)
+            .collect::<Result<_>>()?;
+        plans.retain(|plan| {
+            plan.generation <= generation
+                && kept
+                    .iter()
+                    .all(|snapshot| snapshot.snapshot_id != *plan.snapshot_id())
+        });
+
+        collected.snapshots = plans.len() as u64;
+        self.write(
+            plans
+                .iter()
+                .flat_map(|plan| run_deletions(plan.snapshot_id())),
+        )
+    }
+}
+
+/// The plan goes last: it is how the others are found.
+fn run_deletions(snapshot: &SnapshotId) -> [Write; 5] {
+    [
+        Write::Delete(SNAPSHOTS, ArtifactId::merged(snapshot).to_string()),
+        Write::Delete(MANIFESTS, snapshot.to_string()),
+        Write::DeletePrefix(WORK_LISTS, run_prefix(snapshot)),
+        Write::DeletePrefix(RECEIPTS, run_prefix(snapshot)),
+        Write::Delete(PLANS, snapshot.to_string()),
+    ]
+}
+
+pub(crate) fn artifact_deletions(ids: &[ArtifactId]) -> impl Iterator<Item = Write> {
+    let from = |collection| {
+        ids.iter()
+            .map(move |id| Write::Delete(collection, id.to_string()))
+    };
+    from(ARTIFACTS).chain(from(CHUNKS))
+}
