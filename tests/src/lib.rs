@@ -1,1 +1,13 @@
-//! End-to-end tests, comparisons and benchmarks.
+//! What the end-to-end tests, comparisons and benchmarks share.
+
+mod checkout;
+mod git_server;
+mod history;
+mod replay;
+pub mod stack;
+pub mod txtar;
+
+pub use checkout::TestRepo;
+pub use git_server::{Behaviour, GitDaemon, GitServer, Served, git};
+pub use history::RandomHistory;
+pub use replay::check_deltas;

@@ -1,0 +1,171 @@
+//! A store in a temporary directory, and everything that a user can get out of it.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use codewake_contracts::{RepoId, Run};
+use codewake_git::Location;
+use codewake_pipeline::{Backend, Request};
+use codewake_ports::delivery::Settings;
+use codewake_query::{ExportFormat, LogQuery, Repository};
+use codewake_store::Repo;
+use codewake_tests::TestRepo;
+use serde_json::json;
+use tempfile::TempDir;
+
+pub struct Home(TempDir);
+
+impl Home {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    /// A new store that has indexed `checkout`.
+    pub fn of(checkout: &TestRepo) -> Self {
+        let home = Self::new();
+        home.index(checkout);
+        home
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn copy(&self) -> Self {
+        let copy = Self::new();
+        for (path, _) in files(self.path()) {
+            let target = copy.path().join(path.strip_prefix(self.path()).unwrap());
+            fs::create_dir_all(target.parent().unwrap()).unwrap();
+            fs::copy(path, target).unwrap();
+        }
+        copy
+    }
+
+    pub fn size(&self) -> u64 {
+        files(self.path()).into_values().sum()
+    }
+
+    /// As a new process would open it: no engine is warm, and the bus is empty.
+    pub fn open(&self) -> Backend {
+        open(self.path())
+    }
+
+    pub fn index(&self, checkout: &TestRepo) -> Run {
+        self.open().index(&request(checkout)).unwrap()
+    }
+
+    pub fn repo(&self, checkout: &TestRepo) -> Repo {
+        self.open().store().repo(&repo_id(checkout))
+    }
+
+    pub fn export(&self, checkout: &TestRepo) -> String {
+        let snapshot = Repository::new(self.repo(checkout)).at(None).unwrap();
+
+        let mut bytes = Vec::new();
+        snapshot.export(ExportFormat::Jsonl, &mut bytes).unwrap();
+        String::from_utf8(bytes).unwrap()
+    }
+
+    /// The export, the documents, the log, and the stored delta and analysis of every commit.
+    pub fn answers(&self, checkout: &TestRepo) -> String {
+        let repo = self.repo(checkout);
+        let asked = Repository::new(repo.clone());
+        let mut lines = vec![self.export(checkout)];
+
+        // A document that moved keeps its id, which a store that never saw it move cannot know.
+        for document in asked.at(None).unwrap().docs().unwrap().items {
+            lines.push(json!([document.file, document.title, document.section_count]).to_string());
+        }
+        for entry in asked.log(&LogQuery::default()).unwrap().items {
+            lines.push(json!(entry).to_string());
+        }
+
+        assert_eq!(repo.unanalyzed(checkout.commits()).unwrap(), []);
+        for commit in checkout.commits() {
+            lines.push(json!(repo.delta(&commit).unwrap().unwrap()).to_string());
+            lines.push(json!(repo.analysis(&commit).unwrap().unwrap()).to_string());
+        }
+        lines.join("\n")
+    }
+}
+
+pub fn open(home: &Path) -> Backend {
+    let impatient = Settings {
+        backoff: Duration::from_millis(1),
+        max_backoff: Duration::from_millis(10),
+        ..Settings::default()
+    };
+    Backend::embedded(home).unwrap().with_settings(impatient)
+}
+
+pub fn request(checkout: &TestRepo) -> Request {
+    Request::new(Location::of_path(checkout.path()).unwrap())
+}
+
+pub fn repo_id(checkout: &TestRepo) -> RepoId {
+    request(checkout).location.repo_id()
+}
+
+/// Names the first line that differs, where `assert_eq!` would print both texts whole.
+#[track_caller]
+pub fn assert_same(actual: &str, expected: &str, context: impl std::fmt::Display) {
+    for (actual, expected) in actual.lines().zip(expected.lines()) {
+        assert_eq!(actual, expected, "{context}");
+    }
+    assert_eq!(actual.len(), expected.len(), "{context}");
+}
+
+/// Three commits of two packages and a document.
+pub fn small_project() -> TestRepo {
+    let checkout = TestRepo::with_files(&[
+        ("go.mod", "module example.com/shop\n"),
+        (
+            "cart/cart.go",
+            "package cart\n\ntype Cart struct{}\n\nfunc (c *Cart) Total() int { return 1 }\n",
+        ),
+        (
+            "cart/new.go",
+            "package cart\n\nfunc New() *Cart { return &Cart{} }\n",
+        ),
+        (
+            "main.go",
+            "package main\n\nimport \"example.com/shop/cart\"\n\nfunc main() { cart.New().Total() }\n",
+        ),
+        ("README.md", "# Shop\n\nCall `cart.New`.\n"),
+    ]);
+
+    checkout.write(
+        "cart/tax.go",
+        "package cart\n\nfunc Tax() int { return New().Total() }\n",
+    );
+    checkout.commit("Add tax");
+    checkout
+        .edit("cart/cart.go", "return 1", "return Tax()")
+        .commit("Charge tax");
+    checkout
+}
+
+/// One more commit for [`small_project`], with every kind of change to a file.
+pub fn rearrange(checkout: &TestRepo) {
+    checkout
+        .rename("README.md", "docs/shop.md")
+        .remove("cart/tax.go")
+        .edit("cart/cart.go", "Tax()", "fee")
+        .write("cart/fee.go", "package cart\n\nconst fee = 2\n")
+        .commit("Charge a fee");
+}
+
+/// Each file under `directory`, with its size.
+fn files(directory: &Path) -> BTreeMap<std::path::PathBuf, u64> {
+    let mut found = BTreeMap::new();
+
+    for entry in fs::read_dir(directory).unwrap().map(Result::unwrap) {
+        match entry.metadata().unwrap() {
+            metadata if metadata.is_dir() => found.extend(files(&entry.path())),
+            metadata => drop(found.insert(entry.path(), metadata.len())),
+        }
+    }
+    found
+}

@@ -1,0 +1,11 @@
+//! The six stages together, on the embedded back end and real git repositories.
+
+mod bad_input;
+mod crashes;
+mod documents;
+mod events;
+mod faults;
+mod home;
+mod incremental;
+mod queue;
+mod retention;

@@ -1,0 +1,133 @@
+//! The store does not grow with the number of syncs, and `gc` and `forget` delete just what they should.
+
+use codewake_contracts::RunStatus;
+use codewake_pipeline::{Backend, Request};
+use codewake_ports::{Collection, Record};
+use codewake_store::{Collected, FORMAT_VERSION, History};
+use codewake_tests::{RandomHistory, TestRepo};
+use serde_json::json;
+
+use crate::home::{Home, assert_same, rearrange, repo_id, request, small_project};
+
+fn gc(home: &Home, checkout: &TestRepo) -> Collected {
+    let backend = home.open();
+    let collected = backend.gc(&repo_id(checkout)).unwrap().unwrap();
+    backend.ports().records.compact().unwrap();
+    collected
+}
+
+#[test]
+fn after_200_syncs_and_gc_the_store_is_about_the_size_of_a_fresh_one() {
+    let mut history = RandomHistory::new(6000);
+    let home = Home::of(history.repo());
+
+    for _ in 0..199 {
+        assert_eq!(
+            home.index(history.grow(1).repo()).status,
+            RunStatus::Complete
+        );
+    }
+
+    // A store keeps its last run's events, so both end with the same run.
+    let fresh = Home::of(history.repo());
+    let checkout = history.commit().repo();
+    home.index(checkout);
+    fresh.index(checkout);
+
+    let snapshots = home
+        .repo(checkout)
+        .ports()
+        .records
+        .count(Collection("snapshot_graphs"), "");
+    assert_eq!(
+        snapshots.unwrap(),
+        2,
+        "syncs prune all but the head and its base"
+    );
+
+    assert!(
+        gc(&home, checkout).commits > 0,
+        "force pushes dropped commits"
+    );
+    gc(&fresh, checkout);
+
+    let (size, fresh_size) = (home.size(), fresh.size());
+    println!("{size} bytes after 200 syncs and gc, {fresh_size} in a fresh store");
+    assert!(
+        size < fresh_size + fresh_size / 4,
+        "{size} bytes against {fresh_size}"
+    );
+    assert_same(
+        &home.answers(checkout),
+        &fresh.answers(checkout),
+        "after gc",
+    );
+}
+
+#[test]
+fn a_commit_that_gc_dropped_is_analysed_again_if_it_comes_back() {
+    let checkout = small_project();
+    rearrange(&checkout);
+    let home = Home::of(checkout.tag("dropped"));
+    let answers = home.answers(&checkout);
+
+    home.index(checkout.reset("HEAD~1"));
+    assert_eq!(gc(&home, &checkout).commits, 1);
+
+    assert_eq!(home.index(checkout.reset("dropped")).commits_analyzed, 1);
+    assert_same(&home.answers(&checkout), &answers, "restored");
+}
+
+#[test]
+fn gc_keeps_the_history_behind_a_tip_that_has_none() {
+    let checkout = small_project();
+    let home = Home::of(&checkout);
+
+    rearrange(&checkout);
+    let tip_only = Request {
+        history: History::None,
+        ..request(&checkout)
+    };
+    home.open().index(&tip_only).unwrap();
+
+    assert_eq!(gc(&home, &checkout).commits, 0);
+    assert_eq!(home.index(&checkout).commits_analyzed, 1);
+}
+
+#[test]
+fn forget_removes_one_repository_whole() {
+    let (gone, kept) = (small_project(), small_project());
+    let home = Home::of(&kept);
+    let answers = home.answers(&kept);
+
+    let backend = home.open();
+    let objects = backend.ports().objects.list("").unwrap();
+    home.index(&gone);
+    backend.forget(&repo_id(&gone)).unwrap();
+
+    assert_eq!(backend.store().sources().unwrap().len(), 1);
+    assert_eq!(backend.ports().objects.list("").unwrap(), objects);
+    assert_same(&home.answers(&kept), &answers, "the other repository");
+
+    let again = home.index(&gone);
+    assert_eq!(
+        (again.files_parsed, again.commits_analyzed, again.docs.added),
+        (4, 3, 1)
+    );
+}
+
+#[test]
+fn a_newer_format_is_refused_by_name() {
+    let home = Home::new();
+    let newer = json!({ "version": FORMAT_VERSION + 1, "written_by": "9.0.0" });
+    let record = Record::new("format").with_fields(&newer).unwrap();
+    home.open()
+        .ports()
+        .records
+        .put(Collection("settings"), record)
+        .unwrap();
+
+    let error = Backend::embedded(home.path()).err().unwrap().to_string();
+    let expected = format!("format {}, written by Codewake 9.0.0", FORMAT_VERSION + 1);
+    assert!(error.contains(&expected), "{error}");
+}
