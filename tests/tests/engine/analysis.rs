@@ -77,10 +77,10 @@ fn a_huge_commit_has_a_short_summary() {
     };
     let analysis = render(&gather(&[&(0..5000).map(file).collect()], Scope::Stored));
 
-    assert_eq!(analysis.summary, "Adds 5000 symbols.");
+    assert_eq!(analysis.summary, "Adds F0, F100 and 4998 more symbols.");
     assert_eq!(
         analysis.risk.reasons,
-        ["No test reaches F0, F100 and 4998 more changed symbols."]
+        ["no test reaches F0, F100 and 4998 more changed symbols"]
     );
 }
 

@@ -1,5 +1,7 @@
 //! How closely a change should be read. Each reason calls for a level, and the highest stands.
 
+use std::cmp::Reverse;
+
 use codewake_contracts::analysis::{ChangeKind, Risk, RiskLevel, WideningCause};
 use itertools::Itertools;
 
@@ -27,7 +29,7 @@ pub(super) fn assess(evidence: &Evidence) -> Risk {
         reasons.push((RiskLevel::Low, harmless(evidence).to_owned()));
     }
 
-    reasons.sort_by_key(|&(level, _)| std::cmp::Reverse(level));
+    reasons.sort_by_key(|&(level, _)| Reverse(level));
     Risk {
         level: reasons[0].0,
         reasons: reasons.into_iter().map(|(_, reason)| reason).collect(),
@@ -44,7 +46,7 @@ fn breaks(evidence: &Evidence) -> Option<Reason> {
     (!names.is_empty()).then(|| {
         (
             RiskLevel::High,
-            format!("Breaks the API of {}.", listed(&names, "symbol")),
+            format!("breaks the API of {}", listed(&names, "symbol")),
         )
     })
 }
@@ -54,12 +56,12 @@ fn unknown(evidence: &Evidence) -> Option<Reason> {
     if !files.is_empty() {
         return Some((
             RiskLevel::High,
-            format!("Could not parse {}.", listed(files, "file")),
+            format!("could not parse {}", listed(files, "file")),
         ));
     }
     evidence
         .shallow_boundary
-        .then(|| (RiskLevel::Medium, "What it changed is unknown.".to_owned()))
+        .then(|| (RiskLevel::Medium, "what it changed is unknown".to_owned()))
 }
 
 fn wide_and_untested(evidence: &Evidence) -> Option<Reason> {
@@ -67,7 +69,7 @@ fn wide_and_untested(evidence: &Evidence) -> Option<Reason> {
     both.then(|| {
         (
             RiskLevel::High,
-            "Reaches far, and is partly untested.".to_owned(),
+            "reaches far, and is partly untested".to_owned(),
         )
     })
 }
@@ -84,7 +86,7 @@ fn reach(evidence: &Evidence) -> Option<Reason> {
         (
             level,
             format!(
-                "Has {direct} outside tests, and {} in all.",
+                "has {direct} outside tests, and {} in all",
                 counted(impact.total as usize, "dependent")
             ),
         )
@@ -101,7 +103,7 @@ fn untested(evidence: &Evidence) -> Option<Reason> {
     (!names.is_empty()).then(|| {
         (
             RiskLevel::Medium,
-            format!("No test reaches {}.", listed(&names, "changed symbol")),
+            format!("no test reaches {}", listed(&names, "changed symbol")),
         )
     })
 }
@@ -115,7 +117,7 @@ fn dependencies(evidence: &Evidence) -> Option<Reason> {
     Some((
         RiskLevel::Medium,
         format!(
-            "Changes dependencies in {}, whose effect the graph cannot follow.",
+            "changes dependencies in {}, whose effect the graph cannot follow",
             widening.file
         ),
     ))
@@ -126,7 +128,7 @@ fn stale_docs(evidence: &Evidence) -> Option<Reason> {
     (count > 0).then(|| {
         (
             RiskLevel::Low,
-            format!("Leaves {} in the docs.", counted(count, "stale reference")),
+            format!("leaves {} in the docs", counted(count, "stale reference")),
         )
     })
 }
@@ -137,15 +139,15 @@ fn harmless(evidence: &Evidence) -> &'static str {
         .filter(|change| change.kind != ChangeKind::Comment)
         .peekable();
     if code.peek().is_none() {
-        "Changes the code of no declaration."
+        "changes the code of no declaration"
     } else if code.all(|change| {
         evidence
             .symbols
             .traits(change.symbol)
             .contains(Traits::TEST)
     }) {
-        "Changes only tests."
+        "changes only tests"
     } else {
-        "Breaks no API, and no other code depends on what it changes."
+        "breaks no API, and no other code depends on what it changes"
     }
 }

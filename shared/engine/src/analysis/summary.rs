@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::evidence::{Change, Evidence};
 use super::table::SymbolTable;
-use super::wording::{MAX_NAMED, counted, joined, listed};
+use super::wording::{counted, joined, listed};
 use crate::graph::Traits;
 
 /// Each verb with the changes that it tells of, weightiest first.
@@ -129,15 +129,5 @@ fn subjects(symbols: &SymbolTable, changes: &[&Change]) -> String {
         }
     };
 
-    let names = changes
-        .iter()
-        .map(name)
-        .unique()
-        .take(MAX_NAMED + 1)
-        .collect_vec();
-    if names.len() > MAX_NAMED {
-        counted(changes.len(), "symbol")
-    } else {
-        joined(&names)
-    }
+    listed(&changes.iter().map(name).collect_vec(), "symbol")
 }

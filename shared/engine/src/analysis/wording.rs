@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::graph::Symbol;
 
 /// The most names that a sentence spells out.
-pub(super) const MAX_NAMED: usize = 3;
+const MAX_NAMED: usize = 3;
 
 /// `1 file`, `2 files`.
 pub(super) fn counted(count: usize, noun: &str) -> String {

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use codewake_contracts::analysis::{Widening, WideningCause};
 use codewake_extract::{Facts, go};
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
 
 use crate::analysis::packages::{Directories, Packages};
 use crate::graph::{Traits, View};
@@ -30,6 +32,7 @@ pub fn widen<'a, V: View>(
         built: Directories::default(),
         tested: Directories::default(),
         modules: Vec::new(),
+        embed_patterns: FxHashMap::default(),
     };
     let mut causes: BTreeMap<WideningCause, (&str, u32)> = BTreeMap::new();
     for file in files {
@@ -83,6 +86,7 @@ struct Inputs<'i, 'a, V> {
     tested: Directories<'a>,
     /// Directories below which everything is built differently.
     modules: Vec<&'i str>,
+    embed_patterns: FxHashMap<&'a str, Vec<&'i SmolStr>>,
 }
 
 impl<'i, 'a, V: View> Inputs<'i, 'a, V> {
@@ -93,12 +97,13 @@ impl<'i, 'a, V: View> Inputs<'i, 'a, V> {
         }
 
         let directory = path::directory(name);
-        let package = self.packages.nearest(directory);
+        let packages = self.packages;
+        let package = packages.nearest(directory);
         let is_in_package = package == Some(directory);
         let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
 
         let embedders = path::ancestors(directory)
-            .filter_map(|above| self.packages.nearest(above))
+            .filter_map(|above| packages.nearest(above))
             .dedup();
         let embedders = embedders
             .filter(|&embedder| self.embeds(embedder, name))
@@ -166,22 +171,25 @@ impl<'i, 'a, V: View> Inputs<'i, 'a, V> {
         !readers.is_empty()
     }
 
-    fn embeds(&self, package: &str, file: &str) -> bool {
-        let view = self.packages.view();
-        let relative = path::below(file, package).unwrap_or(file);
-        let mut sources = self
-            .packages
-            .files(package)
-            .filter(|&source| view.traits(source).contains(Traits::EMBEDS_FILES));
-
-        sources.any(|source| {
-            let decls = go_file(self.engine.facts(view.path(source)))
-                .into_iter()
+    fn embeds(&mut self, package: &'a str, file: &str) -> bool {
+        let (engine, view) = (self.engine, self.packages.view());
+        let patterns = self.embed_patterns.entry(package).or_insert_with(|| {
+            let sources = self
+                .packages
+                .files(package)
+                .filter(|&source| view.traits(source).contains(Traits::EMBEDS_FILES));
+            let decls = sources
+                .filter_map(|source| go_file(engine.facts(view.path(source))))
                 .flat_map(|source| &source.decls);
             decls
                 .flat_map(|placed| &placed.decl.embed_patterns)
-                .any(|pattern| is_embedded(pattern, relative))
-        })
+                .collect()
+        });
+
+        let relative = path::below(file, package).unwrap_or(file);
+        patterns
+            .iter()
+            .any(|pattern| is_embedded(pattern, relative))
     }
 }
 

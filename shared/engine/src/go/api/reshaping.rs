@@ -66,7 +66,6 @@ impl<'a> Differ<'_, 'a> {
             return true;
         }
         match (self.old.underlying(old), self.new.underlying(new)) {
-            (_, Type::Param(_)) => true,
             (_, Type::Interface(_)) => {
                 let (had, needed) = (self.old.method_set(old.pointee()), self.new.method_set(new));
                 needed
@@ -76,7 +75,7 @@ impl<'a> Differ<'_, 'a> {
             }
             // Examples mostly pass literals, which suit any type of number.
             (Type::Basic(was), Type::Basic(is)) if is_number(was) && is_number(is) => true,
-            (was, is) => self.correspond(was, is),
+            (was, is) => self.correspond(was, is) || is_generalised(was, is),
         }
     }
 
@@ -85,7 +84,18 @@ impl<'a> Differ<'_, 'a> {
     fn still_gives(&mut self, old: Type<'a>, new: Type<'a>) -> bool {
         let is_plain = |ty| matches!(ty, Type::Basic(_) | Type::Slice(_) | Type::Map(_));
         let (was, is) = (self.old.underlying(old), self.new.underlying(new));
-        !is_plain(was) && !is_plain(is) || matches!(is, Type::Param(_)) || self.correspond(was, is)
+        !is_plain(was) && !is_plain(is) || is_generalised(was, is) || self.correspond(was, is)
+    }
+}
+
+/// Whether a type parameter has taken the place of a type or of its elements.
+fn is_generalised(old: Type, new: Type) -> bool {
+    match (old, new) {
+        (_, Type::Param(_)) => true,
+        (Type::Slice(old), Type::Slice(new)) | (Type::Map([_, old]), Type::Map([_, new])) => {
+            is_generalised(*old, *new)
+        }
+        _ => false,
     }
 }
 

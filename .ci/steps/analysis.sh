@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Scores test selection against per-test coverage on some packages of Go's own library.
+set -euo pipefail
+
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+# shellcheck source=.ci/tools.sh
+. .ci/tools.sh
+need_conda go-nocgo
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+export CGO_ENABLED=0 GOTOOLCHAIN=local GOPROXY=off
+go telemetry off
+
+# The tests of these packages are inside them and import nothing internal, so they run as a module.
+for package in container/list encoding/csv text/scanner text/template/parse; do
+    cp -R "$(go env GOROOT)/src/$package" "$scratch"
+done
+chmod -R u+w "$scratch"
+rm "$scratch"/*/example_test.go
+go -C "$scratch" mod init example.com/sample
+git -C "$scratch" init --quiet
+git -C "$scratch" add .
+git -C "$scratch" -c user.name=ci -c user.email=ci@localhost commit --quiet --message "Part of Go"
+
+cargo build --workspace --all-features --bins
+CODEWAKE=${CARGO_TARGET_DIR:-$PWD/target}/debug/codewake python3 tests/coverage/score.py "$scratch"
