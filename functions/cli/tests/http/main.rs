@@ -1,0 +1,46 @@
+//! The HTTP API, tested through a real `codewake serve` and real git servers.
+//!
+//! Each case runs on the embedded back end and, with `--features cloud -- --ignored` under
+//! `infra/local.sh run`, on the shared one.
+
+/// Makes a test on each back end of every function named.
+macro_rules! on_both_back_ends {
+    ($($(#[$attribute:meta])* $case:ident),+ $(,)?) => {
+        mod embedded {
+            $(
+                #[test]
+                $(#[$attribute])*
+                fn $case() {
+                    super::$case(crate::site::Site::embedded());
+                }
+            )+
+        }
+
+        #[cfg(feature = "cloud")]
+        mod shared {
+            $(
+                #[test]
+                #[ignore = "needs the local services"]
+                fn $case() {
+                    super::$case(crate::site::Site::shared());
+                }
+            )+
+        }
+    };
+}
+
+mod client;
+mod github;
+mod site;
+
+mod bad_input;
+mod documents;
+mod fuzzing;
+mod isolation;
+mod mcp;
+mod operations;
+mod private_sources;
+mod public_sources;
+mod queries;
+mod scheduler;
+mod triggers;

@@ -1,0 +1,188 @@
+//! One installation under test: its stores, its git host, and the servers started on them.
+
+use std::fs::{self, File};
+use std::io::BufReader;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+
+use codewake_pipeline::Backend;
+use codewake_store::Store;
+use codewake_tests::{GitServer, TestRepo};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::client::Client;
+
+pub const WEBHOOK_SECRET: &str = "webhook-secret-of-the-tests";
+
+pub struct Site {
+    pub git: GitServer,
+    backend: Backend,
+    directory: TempDir,
+    variables: Vec<(&'static str, String)>,
+}
+
+impl Site {
+    pub fn embedded() -> Self {
+        let directory = TempDir::new().unwrap();
+        let backend = Backend::embedded(&directory.path().join("home")).unwrap();
+
+        let unset = ["REDIS_URL", "MONGODB_URI", "S3_BUCKET"].map(|name| (name, String::new()));
+        Self::new(backend, directory, unset.into())
+    }
+
+    #[cfg(feature = "cloud")]
+    pub fn shared() -> Self {
+        let settings = codewake_cloud::Settings::isolated().unwrap();
+        let backend = Backend::shared(codewake_cloud::open(&settings).unwrap()).unwrap();
+
+        let directory = TempDir::new().unwrap();
+        let cache = directory.path().join("mirrors").display().to_string();
+        Self::new(backend, directory, settings.variables().into())
+            .with("CODEWAKE_MIRROR_CACHE", cache)
+            .with("CODEWAKE_SECRET_KEY", "k".repeat(32))
+    }
+
+    fn new(backend: Backend, directory: TempDir, variables: Vec<(&'static str, String)>) -> Self {
+        let git = GitServer::start();
+        let host = git.host();
+
+        Self {
+            git,
+            backend,
+            directory,
+            variables,
+        }
+        .with("CODEWAKE_GIT_HOSTS", host)
+        .with("GITHUB_WEBHOOK_SECRET", WEBHOOK_SECRET)
+    }
+
+    /// Sets a variable for the processes started from now on.
+    pub fn with(mut self, name: &'static str, value: impl Into<String>) -> Self {
+        self.variables.push((name, value.into()));
+        self
+    }
+
+    /// For setting up and checking what no route shows.
+    pub fn store(&self) -> &Store {
+        self.backend.store()
+    }
+
+    /// Puts a new repository on the git host, and returns it with its URL.
+    pub fn publish(&self, name: &str, files: &[(&str, &str)]) -> (TestRepo, String) {
+        let repo = TestRepo::with_files(files);
+        let url = self.git.serve(name, repo.path());
+        (repo, url)
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_codewake"));
+        command
+            .arg("--json")
+            .args(arguments)
+            .current_dir(self.directory.path())
+            .env("CODEWAKE_HOME", self.directory.path().join("home"))
+            .envs(self.variables.iter().cloned());
+        command
+    }
+
+    /// Runs a command that must succeed, and returns its JSON.
+    #[track_caller]
+    pub fn run(&self, arguments: &[&str]) -> Value {
+        let output = self.command(arguments).output().unwrap();
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        serde_json::from_slice(&output.stdout).unwrap()
+    }
+
+    pub fn key(&self, organization: &str) -> String {
+        self.run(&["key", "create", "--org", organization])["key"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    }
+
+    pub fn serve(&self) -> Server {
+        let log = File::options()
+            .create(true)
+            .append(true)
+            .open(self.log_path())
+            .unwrap();
+        let mut command = self.command(&["serve", "--listen", "127.0.0.1:0"]);
+        let mut process = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
+
+        let output = BufReader::new(process.stdout.take().unwrap());
+        let greeting = serde_json::Deserializer::from_reader(output)
+            .into_iter()
+            .next();
+        let greeting = greeting
+            .and_then(Result::ok)
+            .unwrap_or_else(|| panic!("{}", self.log()));
+        Server { process, greeting }
+    }
+
+    /// Starts a server, and signs a new organization in to it.
+    pub fn start(&self) -> (Server, Client) {
+        let server = self.serve();
+        let client = server.client(&self.key("acme"));
+        (server, client)
+    }
+
+    /// What the servers have written to standard error.
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.log_path()).unwrap_or_default()
+    }
+
+    /// Whether `text` is in the log or in any other file that the site's processes wrote.
+    pub fn has_written(&self, text: &str) -> bool {
+        let mut paths = vec![self.directory.path().to_owned()];
+        while let Some(path) = paths.pop() {
+            if let Ok(entries) = fs::read_dir(&path) {
+                paths.extend(entries.map(|entry| entry.unwrap().path()));
+            } else if String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).contains(text) {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn log_path(&self) -> PathBuf {
+        self.directory.path().join("serve.log")
+    }
+}
+
+impl Drop for Site {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("--- the servers' log ---\n{}", self.log());
+        }
+    }
+}
+
+/// A `codewake serve`. Dropping it is a `kill -9`.
+pub struct Server {
+    pub process: Child,
+    /// What it printed as it started.
+    pub greeting: Value,
+}
+
+impl Server {
+    pub fn client(&self, key: &str) -> Client {
+        self.anonymous()
+            .with_header("Authorization", &format!("Bearer {key}"))
+    }
+
+    pub fn anonymous(&self) -> Client {
+        Client::new(self.greeting["url"].as_str().unwrap())
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.process.kill().ok();
+        self.process.wait().ok();
+    }
+}
