@@ -90,7 +90,12 @@ fn describe(reply: &mut Reply, analysis: &Analysis) {
 }
 
 fn broken(finding: &Break) -> String {
-    let text = format!("{}: {}", place(&finding.symbol), finding.reason);
+    let shapes = finding.old.as_ref().zip(finding.new.as_ref());
+    let shapes = shapes
+        .map(|(old, new)| format!(" `{old}` is now `{new}`."))
+        .unwrap_or_default();
+    let text = format!("{}: {}{shapes}", place(&finding.symbol), finding.reason);
+
     let behind: Vec<String> = finding
         .users
         .iter()
@@ -100,9 +105,9 @@ fn broken(finding: &Break) -> String {
 
     match behind.split_at(behind.len().min(USERS)) {
         ([], _) => text,
-        (named, []) => format!("{text}; not updated: {}", named.join(", ")),
+        (named, []) => format!("{text} Not updated: {}", named.join(", ")),
         (named, rest) => format!(
-            "{text}; not updated: {} and {} more",
+            "{text} Not updated: {} and {} more",
             named.join(", "),
             rest.len()
         ),

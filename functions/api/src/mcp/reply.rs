@@ -171,6 +171,7 @@ pub fn name(node: &Node) -> String {
 
 pub fn place(node: &Node) -> String {
     match (&node.file, node.start_line, &node.directory) {
+        (Some(file), ..) if node.kind == NodeKind::File => file.clone(),
         (Some(file), Some(line), _) => format!("{} {file}:{line}", name(node)),
         (_, _, Some(directory)) => format!("{} {directory}/", name(node)),
         _ => name(node),

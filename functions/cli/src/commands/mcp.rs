@@ -57,20 +57,27 @@ struct Local {
 
 impl Workspace for Local {
     fn shelves(&self) -> Result<Vec<Shelf>, Refusal> {
-        let sources = self.backend.store().sources()?.into_iter();
-        let mut ids: Vec<RepoId> = sources
-            .filter(|source| source.owner == Owner::CommandLine)
-            .map(|source| source.repo_id)
-            .collect();
-        ids.extend(self.home.clone().filter(|home| !ids.contains(home)));
+        let mut sources = self.backend.store().sources()?;
+        sources.retain(|source| source.owner == Owner::CommandLine);
 
-        Ok(ids
+        let shelf = |id: &RepoId, location: &str| Shelf {
+            id: id.to_string(),
+            name: location.trim_end_matches(".git").to_owned(),
+        };
+        let mut shelves: Vec<_> = sources
             .iter()
-            .map(|id| Shelf {
-                id: id.to_string(),
-                name: id.to_string(),
-            })
-            .collect())
+            .map(|source| shelf(&source.repo_id, &source.location))
+            .collect();
+
+        // The checkout is there to be asked about before its first sync has registered it.
+        let is_new = |home: &&RepoId| sources.iter().all(|source| source.repo_id != **home);
+        shelves.extend(
+            self.home
+                .iter()
+                .filter(is_new)
+                .map(|home| shelf(home, home.as_str())),
+        );
+        Ok(shelves)
     }
 
     fn home(&self) -> Option<&str> {

@@ -60,7 +60,7 @@ async fn every_tool_answers_in_a_checkout_that_was_never_indexed() {
             vec![
                 "Give Abort a code",
                 "Semver: major",
-                "not updated: web.TestAbort",
+                "Abort(code int)`. Not updated: web.TestAbort",
                 "README.md:11",
             ],
         ),
