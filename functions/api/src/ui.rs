@@ -17,8 +17,8 @@ static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/ui/static");
 /// Nothing inline and nothing from another host. Strings become markup only through the one
 /// Trusted Types policy, which is in `markup.js`.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
-    connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
-    require-trusted-types-for 'script'; trusted-types sanitized";
+    font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; \
+    frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types sanitized";
 
 pub fn router<State: Clone + Send + Sync + 'static>() -> Router<State> {
     let page = async |request: HeaderMap| serve("index.html", &request);
@@ -56,6 +56,7 @@ fn content_type(path: &str) -> &'static str {
         Some("js") => "text/javascript; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",
         Some("svg") => "image/svg+xml",
+        Some("woff2") => "font/woff2",
         _ => "text/plain; charset=utf-8",
     }
 }

@@ -1,7 +1,7 @@
 // Bundles the libraries that package.json pins into static/vendor, with their licences.
 // Run it after changing a version: npm install && npm run vendor
 
-import { readFile, writeFile } from "node:fs/promises";
+import { copyFile, readFile, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
 
 const LANGUAGES = ["bash", "diff", "go", "ini", "json", "protobuf", "sql", "xml", "yaml"];
@@ -23,7 +23,9 @@ const BUNDLES = {
     export default hljs;`,
 };
 
-const LICENSED = ["preact", "htm", "@dagrejs/dagre", "@dagrejs/graphlib", "highlight.js"];
+const FONT = "@fontsource-variable/inter";
+
+const LICENSED = [FONT, "preact", "htm", "@dagrejs/dagre", "@dagrejs/graphlib", "highlight.js"];
 
 for (const [name, contents] of Object.entries(BUNDLES)) {
   await build({
@@ -36,6 +38,11 @@ for (const [name, contents] of Object.entries(BUNDLES)) {
     legalComments: "none",
   });
 }
+
+await copyFile(
+  `node_modules/${FONT}/files/inter-latin-wght-normal.woff2`,
+  "static/vendor/inter.woff2",
+);
 
 const notices = LICENSED.map(async (name) => {
   const { version } = JSON.parse(await readFile(`node_modules/${name}/package.json`, "utf8"));

@@ -233,7 +233,7 @@ flow("hostile names, messages, code and Markdown stay text", async (page) => {
   await assertInert();
 
   await openTab(page, "Packages");
-  await see(card(page, "Dependencies"), /^__proto__$/);
+  await see(card(page, "Dependencies"), /^constructor$/);
   await openTab(page, "Search");
   await page.getByRole("searchbox").fill("onerror");
   await see(card(page, "Results"), "onerror");
@@ -248,6 +248,68 @@ flow("hostile names, messages, code and Markdown stay text", async (page) => {
   assert.deepEqual(await article.getByRole("link").allInnerTexts(), ["sign in"]);
   await follow(article, "sign in");
   assert.notEqual(await page.evaluate(() => localStorage.getItem("codewake.key")), "stolen");
+});
+
+/**
+ * Changes the server's answers, for states that a healthy local server is not in for long.
+ * @param {Tab} page
+ * @param {RegExp} route
+ * @param {() => object} changes
+ */
+function amend(page, route, changes) {
+  return page.route(route, async (request) => {
+    const answer = await (await request.fetch()).json();
+    await request.fulfill({ json: { ...answer, ...changes() } });
+  });
+}
+
+flow("progress moves by itself, and dead letters can be redriven", async (page) => {
+  const progress = { processed_code_files: 3, expected_code_files: 8 };
+  const letter = {
+    stage: "delta",
+    reason: PAYLOAD,
+    tries: 5,
+    failed_at: "2024-03-01",
+    payload: {},
+  };
+  await amend(page, /\/repos\/[^/]+$/, () => ({
+    sync_status: "running",
+    last_sync: { state: "running", progress },
+  }));
+  await amend(page, /\/dead-letters\?/, () => ({ items: [letter] }));
+
+  await follow(page, "shop");
+  await see(card(page, "Pipeline"), "3 of 8 files");
+  progress.processed_code_files = 7;
+  await see(card(page, "Pipeline"), "7 of 8 files");
+
+  await see(card(page, "Dead letters"), PAYLOAD);
+  await press(page, "Redrive");
+  await see(page, "queued again");
+  await page.unrouteAll({ behavior: "wait" });
+});
+
+flow("a private import picks from the installation's repositories", async (page) => {
+  const secret = { full_name: "team/secret", url: `${stage.gitOrigin}/secret` };
+  await amend(page, /\/me$/, () => ({ github_installation: 1 }));
+  await page.route(/\/github\/repositories/, (request) =>
+    request.fulfill({ json: { items: [secret] } }),
+  );
+  await page.reload();
+
+  await follow(page, "Import a repository");
+  await page.getByLabel("Name").fill("Secret");
+  await page.getByRole("radio", { name: "Private" }).check();
+  await page.getByRole("combobox").selectOption("team/secret");
+  const [sent] = await Promise.all([
+    page.waitForRequest(/\/libraries$/),
+    press(page, "Create library"),
+  ]);
+  assert.deepEqual(sent.postDataJSON().source, {
+    kind: "private",
+    url: secret.url,
+    docs_only: false,
+  });
 });
 
 flow("a missing thing and a silent server are explained", async (page) => {

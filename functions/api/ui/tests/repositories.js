@@ -55,7 +55,7 @@ export const hostile = [
     author: "&lt;b&gt; Mallory",
     files: {
       "go.mod": "module example.com/hostile\n",
-      "__proto__/a.go": "package constructor\n",
+      "constructor/a.go": "package constructor\n",
       "<svg onload=pwned=1>.go": `package hostile
 
 // Trap says ${PAYLOAD}

@@ -1,6 +1,7 @@
 // Signs in, then shows the page that the URL names.
 
-import { html, render, useErrorBoundary } from "../vendor/preact.js";
+import { render, useErrorBoundary } from "../vendor/preact.js";
+import { html } from "./html.js";
 import { get, key } from "./api.js";
 import { Shell, Toasts, caller } from "./components/shell.js";
 import { Empty, Failure, Loaded } from "./components/states.js";

@@ -210,6 +210,7 @@ interface Hit {
 interface Overview {
   nodes: Record<string, number>;
   edges: Record<string, number>;
+  packages: Package[];
   most_used: GraphNode[];
 }
 

@@ -1,6 +1,6 @@
 // The cards that show the parts of an analysis.
 
-import { html } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { count, number, place, short } from "../format.js";
 import { commitLink, documentLink, nodeLink, slugOf } from "../router.js";
 import { BeforeAfter, Commands, Sentence, SymbolRow } from "./code.js";
@@ -8,7 +8,7 @@ import { ChangeBadge } from "./commits.js";
 import { Graph } from "./graph.js";
 import { Badge, Card, Rows } from "./layout.js";
 
-const DRAWN_DEPENDENTS = 22;
+const DRAWN_DEPENDENTS = 18;
 const DRAWN_CHANGES = 8;
 const DRAWN_DISTANCE = 3;
 /** A symbol with hundreds of dependents would otherwise be all that is drawn. */
@@ -18,8 +18,6 @@ const DRAWN_FAN_IN = 7;
 
 /** @param {Props} props */
 export function Breaks({ repo, analysis, at }) {
-  if (analysis.breaking.length === 0) return null;
-
   /** @param {Break} found */
   function describe(found) {
     const foreign = analysis.uses_elsewhere?.filter((use) => use.broken === found.symbol.id) ?? [];
@@ -33,7 +31,8 @@ export function Breaks({ repo, analysis, at }) {
           found.users.length > 0 &&
           html`<details>
             <summary>
-              ${count(found.users.length, "user")} here, ${number(behind)} not updated
+              ${count(found.users.length, "user")} here, ${behind ? `${number(behind)} not` : "all"}
+              updated
             </summary>
             <${Rows} items=${found.users}>
               ${(/** @type {Break["users"][0]} */ user) => html`
@@ -68,7 +67,7 @@ export function Breaks({ repo, analysis, at }) {
 
   return html`
     <${Card} title="Breaking changes" total=${analysis.breaking.length}>
-      <${Rows} items=${analysis.breaking} first=${5}>${describe}<//>
+      <${Rows} items=${analysis.breaking} first=${3}>${describe}<//>
     <//>
   `;
 }
@@ -143,6 +142,7 @@ export function Impact({ repo, analysis, at }) {
         vertices.length > 0 &&
         html`<${Graph}
           label="From each change to what depends on it"
+          room=${730}
           vertices=${vertices}
           arrows=${arrows}
           legend=${[
@@ -207,7 +207,7 @@ export function Tests({ repo, analysis: { tests, test_commands: commands }, at }
       ${commands.length > 0 && html`<${Commands} lines=${commands} />`}
       <${Rows}
         items=${tests}
-        first=${6}
+        first=${5}
         empty=${commands.length ? "Whole packages are selected." : "No test reaches this."}
       >
         ${(/** @type {GraphNode} */ test) => html`<${SymbolRow} repo=${repo} node=${test} at=${at} />`}

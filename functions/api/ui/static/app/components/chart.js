@@ -1,6 +1,6 @@
 // Commits over time, stacked by what they did to the API.
 
-import { html } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { count, number } from "../format.js";
 import { Legend } from "./graph.js";
 

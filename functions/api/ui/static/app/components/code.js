@@ -1,6 +1,7 @@
 // Source code, commands, and the names of symbols.
 
-import { html, useLayoutEffect, useRef } from "../../vendor/preact.js";
+import { useLayoutEffect, useRef } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { place } from "../format.js";
 import { setCode } from "../markup.js";
 import { nodeLink } from "../router.js";
@@ -58,7 +59,9 @@ export function Commands({ lines }) {
 
 /** @param {{kind: string}} props */
 export function Kind({ kind }) {
-  return html`<span class="kind ${kind}" role="img" title=${kind}>${kind[0].toUpperCase()}</span>`;
+  return html`<span class="kind ${kind}" role="img" title=${kind}
+    >${kind === "section" ? "§" : kind[0].toUpperCase()}</span
+  >`;
 }
 
 /** @param {{repo: string, node: GraphNode, at?: string, line?: number, children?: Children}} props */

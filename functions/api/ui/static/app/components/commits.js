@@ -1,6 +1,6 @@
 // A commit in a list, and the marks that tell what it did.
 
-import { html } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { count, day, short } from "../format.js";
 import { commitLink } from "../router.js";
 import { Badge } from "./layout.js";

@@ -1,6 +1,7 @@
 // A rendered document, and the list that it is picked from.
 
-import { html, useLayoutEffect, useRef, useState } from "../../vendor/preact.js";
+import { useLayoutEffect, useRef, useState } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { count } from "../format.js";
 import { setCode, setMarkup } from "../markup.js";
 import { decode, route, setQuery, withQuery } from "../router.js";

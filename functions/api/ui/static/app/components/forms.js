@@ -1,6 +1,7 @@
 // Labelled controls whose handlers get the value rather than the event.
 
-import { html, useId } from "../../vendor/preact.js";
+import { useId } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { Icon } from "./icons.js";
 import { Notice } from "./states.js";
 

@@ -1,11 +1,12 @@
 // A directed graph, drawn from left to right, whose nodes are links.
 
 import { Graph as Layout, layout } from "../../vendor/dagre.js";
-import { html, useId, useMemo, useState } from "../../vendor/preact.js";
+import { useId, useLayoutEffect, useMemo, useRef, useState } from "../../vendor/preact.js";
+import { html } from "../html.js";
 
 const NODE_HEIGHT = 26;
 const CHARACTER_WIDTH = 7.25;
-const MAX_LABEL = 32;
+const MAX_LABEL = 36;
 /** A graph shrinks to fit down to this scale, and scrolls beyond it. */
 const MIN_SCALE = 0.72;
 
@@ -13,15 +14,28 @@ const MIN_SCALE = 0.72;
 /** @typedef {{from: string, to: string, dashed?: boolean}} Arrow */
 /** @typedef {{x: number, y: number}} Point */
 
-/** @param {{label: string, vertices: Vertex[], arrows: Arrow[], legend?: string[][]}} props */
-export function Graph({ label, vertices, arrows, legend = [] }) {
+/**
+ * Columns stand far apart if the graph then still fits in `room` pixels.
+ * @param {{label: string, vertices: Vertex[], arrows: Arrow[], legend?: string[][], room?: number}} props
+ */
+export function Graph({ label, vertices, arrows, legend = [], room = 1230 }) {
   const marker = useId();
   const [active, setActive] = useState("");
-  const drawing = useMemo(() => arrange(vertices, arrows), [JSON.stringify([vertices, arrows])]);
+  const drawing = useMemo(() => {
+    const roomy = arrange(vertices, arrows, 120);
+    return roomy.width > room ? arrange(vertices, arrows, 44) : roomy;
+  }, [JSON.stringify([vertices, arrows])]);
   const { width, height } = drawing;
 
+  const frame = useRef(/** @type {HTMLElement | null} */ (null));
+  useLayoutEffect(() => {
+    const focus = drawing.vertices.find(({ tone }) => tone === "focus");
+    const { scrollWidth = 0, clientWidth = 0 } = frame.current ?? {};
+    if (focus) frame.current?.scrollTo((focus.x / width) * scrollWidth - clientWidth / 2, 0);
+  }, [drawing]);
+
   return html`
-    <div class="graph">
+    <div class="graph" ref=${frame}>
       <svg
         role="group"
         aria-label=${label}
@@ -87,10 +101,11 @@ export function Legend({ entries }) {
 /**
  * @param {Vertex[]} vertices
  * @param {Arrow[]} arrows those with an end that is no vertex are left out
+ * @param {number} gap between columns
  */
-function arrange(vertices, arrows) {
+function arrange(vertices, arrows, gap) {
   const graph = new Layout();
-  graph.setGraph({ rankdir: "LR", nodesep: 8, edgesep: 6, ranksep: 56, marginx: 16, marginy: 16 });
+  graph.setGraph({ rankdir: "LR", nodesep: 8, edgesep: 6, ranksep: gap, marginx: 16, marginy: 16 });
 
   // The layout keeps names as keys of plain objects, where `__proto__` is no ordinary one.
   const names = new Map(vertices.map(({ id }, index) => [id, String(index)]));
@@ -109,24 +124,35 @@ function arrange(vertices, arrows) {
     graph.setEdge(from, to, route);
     return [{ arrow, route, start: boxes[Number(from)], end: boxes[Number(to)] }];
   });
-  layout(graph);
+  // In a tree the given order has no crossings, and it puts what matters most on top.
+  layout(graph, { disableOptimalOrderHeuristic: routes.length < boxes.length });
+
+  // With one width for each column, no arrow has a neighbour's corner to cut.
+  const { width = 0, height = 0 } = graph.graph();
+  /** @type {Map<number, number>} */
+  const columns = new Map();
+  for (const box of boxes) columns.set(box.x, Math.max(box.width, columns.get(box.x) ?? 0));
+  for (const box of boxes) box.width = columns.get(box.x) ?? box.width;
 
   const drawn = routes.map(({ arrow, route, start, end }) => {
     const side = Math.sign(end.x - start.x) / 2;
+    const crossings = route.points.slice(1, -1).flatMap(({ x, y }) => {
+      const span = columns.get(x);
+      return span ? [-side, side].map((edge) => ({ x: x + edge * span, y })) : [];
+    });
     const first = { x: start.x + side * start.width, y: start.y };
     const last = { x: end.x - side * end.width, y: end.y };
-    // The layout bends every arrow between ranks; only those that pass a rank need it.
-    const bends = route.points.length > 3 ? route.points.slice(2, -2) : [];
-    return { ...arrow, points: [first, ...bends, last] };
+    return { ...arrow, points: [first, ...crossings, last] };
   });
-  const { width = 0, height = 0 } = graph.graph();
   return { width, height, vertices: boxes, arrows: drawn };
 }
 
 /** @param {string} label */
 function shorten(label) {
   const characters = [...label];
-  return characters.length > MAX_LABEL ? `…${characters.slice(1 - MAX_LABEL).join("")}` : label;
+  if (characters.length <= MAX_LABEL) return label;
+  const half = Math.floor(MAX_LABEL / 2);
+  return [...characters.slice(0, half), "…", ...characters.slice(1 - half)].join("");
 }
 
 /** @param {Point[]} points */

@@ -1,6 +1,6 @@
 // Line icons, drawn on a grid of 24.
 
-import { html } from "../../vendor/preact.js";
+import { html } from "../html.js";
 
 const PATHS = {
   alert: "M12 4 2.5 20h19zM12 10v4m0 3v.1",

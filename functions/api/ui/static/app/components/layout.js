@@ -1,6 +1,7 @@
 // The pieces that pages are laid out with.
 
-import { html, useEffect, useId, useRef, useState } from "../../vendor/preact.js";
+import { useEffect, useId, useRef, useState } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { number } from "../format.js";
 import { Icon } from "./icons.js";
 

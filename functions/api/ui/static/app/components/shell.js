@@ -1,6 +1,7 @@
 // What surrounds every page: the top bar, the page's heading, and passing notes.
 
-import { html, useEffect, useRef } from "../../vendor/preact.js";
+import { useEffect, useRef } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { queryString, setKey } from "../api.js";
 import { observable } from "../observable.js";
 import { navigate, repoLink, route } from "../router.js";

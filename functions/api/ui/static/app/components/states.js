@@ -1,6 +1,6 @@
 // What a view shows while it loads, when it has nothing, and when it failed.
 
-import { html } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { Icon } from "./icons.js";
 
 /**

@@ -1,6 +1,6 @@
 // The state of a source's syncs, for repositories and libraries alike.
 
-import { html } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { send } from "../api.js";
 import { count, duration, number, relative, short } from "../format.js";
 import { useAction } from "../resource.js";

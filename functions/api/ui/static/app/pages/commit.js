@@ -1,6 +1,6 @@
 // The analysis of one commit, or of a range.
 
-import { html } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { get, path } from "../api.js";
 import { Breaks, Changes, Impact, StaleDocs, Tests } from "../components/analysis.js";
 import { Sentence } from "../components/code.js";
@@ -61,17 +61,17 @@ export function CommitPage({ repo, revision }) {
             </p>
             <p class="lead">${analysis.summary}</p>
           </header>
-          ${analysis.incomplete_reasons.map((reason) => html`<${Notice} tone="warning">Incomplete: ${reason}<//>`)}
+          ${analysis.incomplete_reasons.map((reason) => html`<${Notice} tone="warning"><${Sentence} text="Incomplete: ${reason}" /><//>`)}
           <${Figures} figures=${figures(analysis)} />
-          <${Breaks} ...${shared} />
-          <${Impact} ...${shared} />
           <div class="columns">
             <div class="stack">
+              ${analysis.breaking.length > 0 && html`<${Breaks} ...${shared} />`}
+              <${Impact} ...${shared} />
               <${Changes} ...${shared} />
-              ${stale.length > 0 && html`<${StaleDocs} repo=${repo.id} findings=${stale} />`}
             </div>
             <div class="stack">
               <${Risk} risk=${analysis.risk} />
+              ${stale.length > 0 && html`<${StaleDocs} repo=${repo.id} findings=${stale} />`}
               <${Tests} ...${shared} />
             </div>
           </div>

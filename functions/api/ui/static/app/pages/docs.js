@@ -1,6 +1,6 @@
 // A repository's documents, and what is stale in them.
 
-import { html } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { get, getAll, path } from "../api.js";
 import { StaleDocs } from "../components/analysis.js";
 import { DocumentList, RenderedDocument, findDocument } from "../components/document.js";
@@ -68,7 +68,10 @@ export function DocumentPage({ repo, file }) {
           const found = findDocument(documents, target);
           return found && documentLink(repo.id, found.file, section);
         };
-        return html`<${RenderedDocument} markup=${shown.html} file=${shown.file} link=${link} />`;
+        return html`
+          ${!shown.html.includes("<h1") && html`<header class="subject"><h2>${shown.title}</h2></header>`}
+          <${RenderedDocument} markup=${shown.html} file=${shown.file} link=${link} />
+        `;
       }}
     <//>
   `;

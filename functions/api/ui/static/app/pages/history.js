@@ -1,6 +1,7 @@
 // A repository's commits: a chart, filters and a timeline.
 
-import { html, useMemo, useState } from "../../vendor/preact.js";
+import { useMemo, useState } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { getAll, path } from "../api.js";
 import { ActivityChart } from "../components/chart.js";
 import { CommitRow } from "../components/commits.js";

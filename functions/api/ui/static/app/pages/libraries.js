@@ -1,6 +1,6 @@
 // The organization's libraries.
 
-import { html } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { getAll } from "../api.js";
 import { Icon } from "../components/icons.js";
 import { Badge, Rows } from "../components/layout.js";

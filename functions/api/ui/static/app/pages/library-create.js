@@ -1,6 +1,7 @@
 // The panel that creates a library, plain or imported from a repository.
 
-import { html, useState } from "../../vendor/preact.js";
+import { useState } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { getAll, path, send } from "../api.js";
 import { Field, FormError, Segments, Select, Switch } from "../components/forms.js";
 import { Panel } from "../components/layout.js";

@@ -1,6 +1,7 @@
 // One document of a library: read-only when it is synced, editable when it is hand-written.
 
-import { html, useEffect, useState } from "../../vendor/preact.js";
+import { useEffect, useState } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { get, getAll, path, send } from "../api.js";
 import { RenderedDocument, findDocument } from "../components/document.js";
 import { Field, FormError, Segments } from "../components/forms.js";

@@ -1,6 +1,7 @@
 // The panel that changes a library. Its source is fixed, so it is only shown.
 
-import { html, useState } from "../../vendor/preact.js";
+import { useState } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { getAll, path, send } from "../api.js";
 import { ChangeBadge } from "../components/commits.js";
 import { Field, FormError } from "../components/forms.js";

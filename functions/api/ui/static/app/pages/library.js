@@ -1,6 +1,6 @@
 // One library: its documents, a search of them, and its settings.
 
-import { html } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { get, getAll, path } from "../api.js";
 import { DocumentList } from "../components/document.js";
 import { SearchBox } from "../components/forms.js";

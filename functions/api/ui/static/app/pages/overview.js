@@ -1,6 +1,6 @@
 // What a repository holds, and the state of its pipeline.
 
-import { html } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { get, getAll, path, send } from "../api.js";
 import { Highlighted, SymbolRow } from "../components/code.js";
 import { CommitRow } from "../components/commits.js";
@@ -48,7 +48,8 @@ export function OverviewPage({ repo }) {
 /** @param {{overview?: Overview}} props */
 function Totals({ overview }) {
   const figure = (/** @type {string} */ label, /** @type {string[]} */ ...kinds) => {
-    const totals = { ...overview?.nodes, ...overview?.edges };
+    /** @type {Record<string, number | undefined>} */
+    const totals = { ...overview?.nodes, ...overview?.edges, package: overview?.packages.length };
     const total = kinds.reduce((sum, kind) => sum + (totals[kind] ?? 0), 0);
     return { label, value: overview ? number(total) : "–" };
   };

@@ -1,6 +1,6 @@
 // A map of the imports between a repository's own packages.
 
-import { html } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { get, path } from "../api.js";
 import { Kind } from "../components/code.js";
 import { Graph } from "../components/graph.js";
@@ -11,7 +11,7 @@ import { count } from "../format.js";
 import { useResource } from "../resource.js";
 import { repoLink, route, withQuery } from "../router.js";
 
-const DRAWN = 24;
+const DRAWN = 30;
 
 /** @param {{repo: Repository}} props */
 export function PackagesPage({ repo }) {

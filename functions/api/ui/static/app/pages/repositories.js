@@ -1,6 +1,6 @@
 // Every repository that the organization can query, and how fresh it is.
 
-import { html } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { getAll, path } from "../api.js";
 import { Commands } from "../components/code.js";
 import { Icon } from "../components/icons.js";

@@ -1,6 +1,6 @@
 // The frame of one repository's pages.
 
-import { html } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { get, path } from "../api.js";
 import { Icon } from "../components/icons.js";
 import { Tabs } from "../components/layout.js";

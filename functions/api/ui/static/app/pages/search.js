@@ -1,6 +1,7 @@
 // Ranked search, in one repository or in everything.
 
-import { html, useEffect, useState } from "../../vendor/preact.js";
+import { useEffect, useState } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { get, getAll, path } from "../api.js";
 import { Kind } from "../components/code.js";
 import { SearchBox, Select } from "../components/forms.js";

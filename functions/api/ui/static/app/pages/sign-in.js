@@ -1,6 +1,7 @@
 // Asks for an API key.
 
-import { html, useState } from "../../vendor/preact.js";
+import { useState } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { setKey } from "../api.js";
 import { Field } from "../components/forms.js";
 import { useTitle } from "../components/shell.js";
@@ -24,7 +25,7 @@ export function SignInPage({ refused }) {
         <img src="ui/icon.svg" alt="" />
         <h1>Sign in to Codewake</h1>
         <p class="muted">
-          Open the link that <code>codewake serve</code> printed, or make a key with${" "}
+          Open the link that <code>codewake serve</code> printed, or make a key with
           <code>codewake key create --org local</code>.
         </p>
         ${refused && html`<${Notice} tone="danger">That key is unknown or was revoked.<//>`}

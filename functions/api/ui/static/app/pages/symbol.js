@@ -1,6 +1,6 @@
 // One symbol: its source, its neighbours, its history and the docs that mention it.
 
-import { html } from "../../vendor/preact.js";
+import { html } from "../html.js";
 import { get, getAll, path } from "../api.js";
 import { Tests } from "../components/analysis.js";
 import { Highlighted, Kind, Source, SymbolRow } from "../components/code.js";
@@ -33,7 +33,7 @@ export function SymbolPage({ repo, symbol }) {
       at &&
       html`<${Notice}>
         As it was at <a href=${commitLink(repo.id, at)}><code>${short(at)}</code></a
-        >.${" "}
+        >.
         <a href=${withQuery({ at: null })}>See the latest</a>
       <//>`
     }
