@@ -62,7 +62,7 @@ fn code_spans_and_qualified_names_are_mentions() {
         ("`render.New`", "render.New"),
         ("`newTree` and `run()`", "web.newTree web.run"),
         ("`MaxBodySize`", "web.Engine:MaxBodySize"),
-        ("`Flush`", "render.Writer.Flush"),
+        ("`Flush()`", "render.Writer.Flush"),
         ("`(*Context).JSON`", "web.Context.JSON"),
         ("`ctx.JSON(body)`", "web.Context.JSON"),
         ("`Ctx.JSON`", "web.Context.JSON"),
@@ -85,6 +85,7 @@ fn words_and_doubtful_names_are_not() {
         "Run the Engine in a new Context.",
         "`run`, `GET`, `JSON` and `Name`",
         "`TestUser`",
+        "`Flush`, `rate()` and `Unknown`, from another directory",
         "`json.Marshal` and `viper.Flush()`",
         "`Engine.Missing` and `render.Engine`",
         "```sh\nweb.New()\n```",
@@ -174,7 +175,7 @@ fn only_a_document_that_looked_a_changed_name_up_is_relinked() {
 #[test]
 fn any_order_of_edits_gives_the_graph_of_a_cold_build() {
     let whole = project(
-        "`Close` `Flush` `New` `Engine.GET` `Ctx.JSON` `render.New` `writer.go` [a](render)\n\
+        "`Close` `Flush()` `New` `Engine.GET` `Ctx.JSON` `render.New` `writer.go` [a](render)\n\
          # Use\n[b](docs/guide.md#first-steps)\n```go\nimport \"example.com/web\"\n\
          r := web.New()\nr.GET(func(c *web.Context) { c.Writer.Flush() })\n```\n",
     );

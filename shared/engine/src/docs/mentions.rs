@@ -15,6 +15,8 @@ use crate::path;
 /// How many embedded types and aliases a member is looked for through.
 const MAX_PROMOTIONS: usize = 6;
 
+const DOCS_FOLDERS: [&str; 3] = ["doc", "docs", "documentation"];
+
 /// Standard packages whose names repositories reuse. In an example without imports, `json.Marshal`
 /// is the standard one.
 const STANDARD_PACKAGES: &str = "atomic binary bufio bytes cmp context debug errors exec filepath \
@@ -90,28 +92,32 @@ impl<'a> Mentions<'a> {
                 _ => true,
             })
             .collect();
-        let near = |symbol: &Symbol| symbol.directory() == self.directory;
-        // From afar, `lower_case` and `lowerCase` are far more often settings than declarations.
-        let visible = |symbol: &Symbol| {
-            let is_own = !symbol.traits.contains(Traits::GENERATED);
-            is_own && (is_exported(name) || symbol.kind.is_callable() || symbol.kind.is_type())
-        };
         let among = |keep: &dyn Fn(&Symbol) -> bool| {
             unique(candidates.iter().copied().filter(|symbol| keep(symbol)))
         };
+        let from_afar = || match among(&|symbol| !symbol.traits.contains(Traits::GENERATED))? {
+            found if is_distinctive(found[0], step.called) => Ok(found),
+            _ => Err(Miss::Unsure),
+        };
 
         let found = first_found([
-            &|| among(&|symbol| near(symbol) && is_top_level(symbol)),
-            &|| among(&near),
-            &|| among(&visible),
+            &|| among(&|symbol| self.is_near(symbol) && is_top_level(symbol)),
+            &|| among(&|symbol| self.is_near(symbol)),
+            &from_afar,
         ]);
-        found.map_err(|miss| {
-            if candidates.is_empty() {
-                miss
-            } else {
-                Miss::Unsure
-            }
-        })
+        match found {
+            Err(_) if !candidates.is_empty() => Err(Miss::Unsure),
+            found => found,
+        }
+    }
+
+    /// Whether it is in the document's directory, or in the one that holds its `docs` folder.
+    fn is_near(&self, symbol: &Symbol) -> bool {
+        let is_docs_folder = |directory: &&str| DOCS_FOLDERS.contains(&path::file_name(directory));
+        let subject = path::ancestors(self.directory)
+            .find(is_docs_folder)
+            .map(path::directory);
+        symbol.directory() == self.directory || Some(symbol.directory()) == subject
     }
 
     fn qualified(&self, first: &Step, rest: &[Step], form: Form) -> Found<'a> {
@@ -136,7 +142,7 @@ impl<'a> Mentions<'a> {
             .declarations(name)
             .filter(|symbol| could_be_code && is_top_level(symbol))
             .collect();
-        let near = |owner: &&Symbol| owner.directory() == self.directory;
+        let near = |owner: &&Symbol| self.is_near(owner);
         first_found([
             &|| self.through_owners(owners.iter().copied().filter(near), rest),
             &|| self.through_owners(owners.iter().copied(), rest),
@@ -287,6 +293,18 @@ fn first_found<'a, const N: usize>(rules: [&dyn Fn() -> Found<'a>; N]) -> Found<
     let mut answers = rules.into_iter().map(|rule| rule());
     let decisive = answers.find(|answer| !matches!(answer, Err(Miss::Absent)));
     decisive.unwrap_or(Err(Miss::Absent))
+}
+
+/// Whether a bare name can be trusted to mean a declaration in some other directory. From there,
+/// `rate()`, `minTime` and `Unknown` are more often a query function, a parameter and a value.
+fn is_distinctive(symbol: &Symbol, called: bool) -> bool {
+    let name = symbol.short_name();
+    let is_public = is_exported(&symbol.name) && is_exported(name);
+    match symbol.kind {
+        NodeKind::Function => is_public || is_compound(name),
+        NodeKind::Method => is_public && (called || is_compound(name)),
+        kind => is_public && (kind.is_type() || is_compound(name)),
+    }
 }
 
 fn is_top_level(symbol: &Symbol) -> bool {

@@ -20,6 +20,10 @@ pub use lines::normalize;
 /// The extensions of the files that are documents, in any letter case.
 pub const EXTENSIONS: [&str; 3] = ["md", "mdc", "mdx"];
 
+/// The most bytes of a heading, a title or a name in an example. Each is repeated in other facts,
+/// so without a bound those could grow with the square of the text.
+const MAX_NAME_BYTES: usize = 512;
+
 /// Whether the file at `path` is a document.
 pub fn is_markdown(path: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, extension)| {
@@ -42,7 +46,7 @@ pub fn body(normalized: &str) -> &str {
 /// All that is known about one Markdown text. Lines count from 1, front matter included.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Document {
-    /// The front matter's `title`, else the first heading of the highest level in use.
+    /// The front matter's `title`, else the first top-level heading, else one that opens the text.
     pub title: Option<String>,
     /// The top-level scalar fields of the front matter.
     pub front_matter: Vec<(SmolStr, String)>,

@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 use super::go_snippet::Examples;
 use super::lines::Lines;
 use super::outline::{Heading, Outline};
-use super::{Anchor, Document, Link, front_matter, names};
+use super::{Anchor, Document, Link, MAX_NAME_BYTES, front_matter, names};
 
 const OPTIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_STRIKETHROUGH)
@@ -162,7 +162,7 @@ impl Reader<'_> {
             });
             text = before.trim_end();
         }
-        heading.text = text.to_owned();
+        heading.text = bounded(text);
         self.outline.headings.push(heading);
     }
 
@@ -245,15 +245,23 @@ fn title(document: &Document) -> Option<String> {
         .iter()
         .find(|(key, value)| key.eq_ignore_ascii_case("title") && !value.is_empty())
         .map(|(_, value)| value);
-    let top_heading = || {
-        document
-            .sections
-            .iter()
-            .filter(|section| !section.heading.is_empty())
-            .min_by_key(|section| section.level)
-            .map(|section| &section.heading)
-    };
-    declared.or_else(top_heading).cloned()
+    let mut named = document
+        .sections
+        .iter()
+        .filter(|section| !section.heading.is_empty());
+    let has_preamble = document
+        .chunks
+        .first()
+        .is_some_and(|chunk| chunk.section.is_none());
+    let opening = named.clone().next().filter(|_| !has_preamble);
+    let heading = named.find(|section| section.level == 1).or(opening);
+    declared
+        .or(heading.map(|section| &section.heading))
+        .map(|title| bounded(title))
+}
+
+fn bounded(name: &str) -> String {
+    name[..name.floor_char_boundary(MAX_NAME_BYTES)].to_owned()
 }
 
 fn language(kind: &CodeBlockKind<'_>) -> Language {

@@ -106,7 +106,7 @@ fn the_title_comes_from_front_matter_then_headings_then_the_name() {
         ),
         ("## Badges\n# Real *one*\n", "Real one"),
         ("---\ntitle:\n---\n## Only\n", "Only"),
-        ("No heading.", "notes"),
+        ("Some words.\n\n## Install\n", "notes"),
     ];
     for (text, title) in cases {
         assert_eq!(extract(text).title_or_file_name("docs/notes.md"), title);
@@ -229,6 +229,16 @@ fn deep_nesting_is_read_without_recursion() {
     let quotes = format!("{} # Deep\n", ">".repeat(50_000));
     assert_eq!(extract(&quotes).title.as_deref(), Some("Deep"));
     assert_eq!(in_example(&"a.B(".repeat(50_000)), ["a.B()"]);
+}
+
+#[test]
+fn a_huge_name_is_not_repeated_in_the_facts() {
+    let huge = "É".repeat(10_000);
+    assert_eq!(
+        extract(&format!("# {huge}")).title.unwrap().len(),
+        MAX_NAME_BYTES
+    );
+    assert!(in_example(&format!("r := {huge}()\nr.Run()")).is_empty());
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! A forgiving tokenizer for Go as examples write it, with elisions and unclosed brackets.
 
+use crate::markdown::MAX_NAME_BYTES;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind<'a> {
     Name(&'a str),
@@ -27,6 +29,13 @@ pub(super) fn tokenize(code: &str, first_line: u32) -> Vec<Token<'_>> {
 
     while !rest.is_empty() {
         let (kind, length) = next(rest);
+        let kind = kind.map(|kind| {
+            if length > MAX_NAME_BYTES {
+                Kind::Other
+            } else {
+                kind
+            }
+        });
         match kind {
             Some(Kind::Mark(b'(' | b'[' | b'{')) => open.push(tokens.len()),
             Some(Kind::Mark(b')' | b']' | b'}')) => {
