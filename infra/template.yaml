@@ -205,7 +205,7 @@ Resources:
       CodeUri: ../target/lambda/codewake-parse-file/
       EphemeralStorage:
         Size: 10240
-      Policies: [!Ref ReadStoresSecret, !Ref ReadObjects, !Ref WriteObjects]
+      Policies: [!Ref ReadStoresSecret, !Ref ReadObjects]
 
   DocsIngest:
     Type: AWS::Serverless::Function
@@ -214,7 +214,7 @@ Resources:
       CodeUri: ../target/lambda/codewake-docs-ingest/
       EphemeralStorage:
         Size: 10240
-      Policies: [!Ref ReadStoresSecret, !Ref ReadObjects, !Ref WriteObjects]
+      Policies: [!Ref ReadStoresSecret, !Ref ReadObjects]
 
   FanIn:
     Type: AWS::Serverless::Function

@@ -24,13 +24,15 @@ fn main() {
     let source = fs::canonicalize(source).unwrap();
     let rounds = arguments.next().map_or(3, |rounds| rounds.parse().unwrap());
 
-    let (mut embedded, mut shared): (Vec<_>, Vec<_>) = (0..rounds).map(|_| race(&source)).unzip();
-    let (embedded, shared) = (median(&mut embedded), median(&mut shared));
-    println!(
-        "median: embedded {embedded:.2} s, functions {shared:.2} s, ratio {:.2}\n",
-        shared / embedded
-    );
-
+    if rounds > 0 {
+        let (mut embedded, mut shared): (Vec<_>, Vec<_>) =
+            (0..rounds).map(|_| race(&source)).unzip();
+        let (embedded, shared) = (median(&mut embedded), median(&mut shared));
+        println!(
+            "median: embedded {embedded:.2} s, functions {shared:.2} s, ratio {:.2}\n",
+            shared / embedded
+        );
+    }
     consumption(&source);
 }
 

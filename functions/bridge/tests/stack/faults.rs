@@ -15,12 +15,10 @@ use crate::probe::{Probe, Ticket, history, wait_until};
 
 /// Leaves delta stuck in the middle of a batch, with deltas stored and not announced, by freezing Redis.
 fn freeze_mid_batch(probe: &Probe, repo: &TestRepo) -> Ticket {
-    probe.stack.start_all_but(&["bridge"]);
+    probe.stack.start_all_but(&["delta"]);
     let ticket = probe.request("app", repo);
 
-    probe.stack.kill("delta");
-    probe.stack.start(&["bridge"]);
-    probe.wait_for_tip(&ticket);
+    probe.wait_until_invoked(StageName::Delta);
     probe.stack.signal("STOP", "redis");
     probe.stack.start(&["delta"]);
 
@@ -103,26 +101,23 @@ fn outage_of(store: &str) {
         lines.iter().filter(|line| line["stage"] == stage).count()
     };
 
-    stack.start(&["sync"]);
+    // Sync is warm when the store goes. The others start cold while it is away.
+    stack.start(&["sync", "docs-ingest", "fan-in", "analyze"]);
     let ticket = probe.request("app", history.repo());
-    stack.kill(store);
-    stack.start(&["bridge"]);
-    wait_until("sync to be put off", || deferred("sync") >= 2);
-    stack.start(&[store]);
 
-    // The other functions then start cold, during a second outage.
-    wait_until("the sync to publish", || {
-        let backlog = probe.store.ports().bus.backlog().unwrap();
-        backlog
-            .iter()
-            .any(|each| each.subscription.stage == StageName::Delta && each.pending > 0)
-    });
-    stack.kill(store);
-    stack.start_all_but(&[]);
-    wait_until("the stages to be put off", || {
-        deferred("parse-file") >= 2 && deferred("delta") >= 2
-    });
-    stack.start(&[store]);
+    for (stage, service) in [
+        (StageName::Sync, "bridge"),
+        (StageName::ParseFile, "parse-file"),
+        (StageName::Delta, "delta"),
+    ] {
+        if stage != StageName::Sync {
+            probe.wait_until_invoked(stage);
+        }
+        stack.kill(store);
+        stack.start(&[service]);
+        wait_until("the stage to be put off", || deferred(stage.name()) >= 2);
+        stack.start(&[store]);
+    }
 
     assert_eq!(probe.run(&ticket).status, RunStatus::Complete);
     probe.assert_as_embedded("app", history.repo());

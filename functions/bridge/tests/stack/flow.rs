@@ -222,7 +222,7 @@ fn a_hundred_repositories_queued_at_once_all_finish_within_bounded_streams() {
     }
 
     probe.wait_until_drained();
-    let mut redis = redis::Client::open(stack.variable("REDIS_URL").unwrap()).unwrap();
+    let mut redis = probe.redis();
     for stream in Stream::ALL {
         let length: usize = redis::cmd("XLEN")
             .arg(stream.name())

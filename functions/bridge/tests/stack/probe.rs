@@ -5,15 +5,16 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use codewake_cloud::Settings;
-use codewake_contracts::{RepoId, Run, Stream, TraceId};
+use codewake_contracts::{RepoId, Run, StageName, Stream, TraceId};
 use codewake_store::{Store, SyncRecord};
 use codewake_tests::stack::{Stack, stdout};
 use codewake_tests::{RandomHistory, TestRepo};
+use redis::streams::StreamPendingCountReply;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 /// Only so that a test that would hang fails instead.
-const GIVE_UP_AFTER: Duration = Duration::from_secs(400);
+const GIVE_UP_AFTER: Duration = Duration::from_secs(300);
 
 /// A sync that was asked for.
 #[derive(Clone, Deserialize)]
@@ -92,6 +93,27 @@ impl<'a> Probe<'a> {
     pub fn wait_for_tip(&self, ticket: &Ticket) {
         let repo = self.store.repo(&ticket.repo_id);
         wait_for("the tip", || repo.source().unwrap()?.head);
+    }
+
+    pub fn redis(&self) -> redis::Client {
+        redis::Client::open(self.stack.variable("REDIS_URL").unwrap()).unwrap()
+    }
+
+    /// The bridge counts a try in Redis just before it invokes.
+    pub fn wait_until_invoked(&self, stage: StageName) {
+        let mut pending = redis::cmd("XPENDING");
+        pending.arg(&[
+            stage.inputs()[0].name(),
+            stage.default_group(),
+            "-",
+            "+",
+            "1",
+        ]);
+
+        wait_until("an invocation", || {
+            let reply = pending.query::<StreamPendingCountReply>(&mut self.redis());
+            reply.is_ok_and(|reply| reply.ids.iter().any(|entry| entry.times_delivered > 1))
+        });
     }
 
     pub fn wait_until_drained(&self) {
