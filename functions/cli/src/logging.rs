@@ -26,6 +26,8 @@ pub fn start(verbosity: u8, style: LogStyle) {
         LogStyle::DryRun => format!("{level},{}=info", codewake_ports::overlay::LOG_TARGET),
     };
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new(default));
+    // At trace level this module dumps HTTP requests whole, tokens included.
+    let filter = filter.add_directive("ureq_proto::util=off".parse().expect("a valid directive"));
 
     let logger = tracing_subscriber::fmt()
         .with_env_filter(filter)

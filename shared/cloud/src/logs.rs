@@ -13,7 +13,8 @@ pub fn init() {
         .json()
         .flatten_event(true)
         .with_span_list(false)
-        .with_env_filter(EnvFilter::new(filter))
+        // At trace level that module dumps HTTP requests whole, tokens included.
+        .with_env_filter(EnvFilter::new(format!("{filter},ureq_proto::util=off")))
         .with_writer(std::io::stderr)
         .init();
 }
