@@ -1,8 +1,9 @@
 //! Brings a source's mirror up to date, and finds where its ref stands.
 
 use codewake_git::{Location, Remote, RemoteUrl, Repository, Result};
-use codewake_ports::GitDir;
-use codewake_store::{Owner, Repo, Source, Tip};
+use codewake_ports::{Error, GitDir};
+use codewake_store::{Lease, Owner, Repo, Source, Tip};
+use jiff::Timestamp;
 
 use crate::access::Access;
 
@@ -16,8 +17,8 @@ pub(crate) struct Fetched {
 
 /// `None` if the remote's refs are as they were, and all that they call for is indexed: that
 /// costs one listing, and leaves the mirror unopened.
-pub(crate) fn fetch(access: &Access, repo: &Repo, source: &Source) -> Result<Option<Fetched>> {
-    let mirror = &*repo.ports().mirror;
+pub(crate) fn fetch(access: &Access, repo: &Repo, lease: &Lease) -> Result<Option<Fetched>> {
+    let (source, mirror) = (&lease.source, &*repo.ports().mirror);
     let url = match access
         .rules(source, mirror)
         .hosts
@@ -43,6 +44,11 @@ pub(crate) fn fetch(access: &Access, repo: &Repo, source: &Source) -> Result<Opt
         remote.fetch_markdown(&directory)?;
     } else {
         remote.fetch(&directory)?;
+    }
+
+    // A sync that was taken over must not put its older refs on top of its successor's.
+    if mirror.is_shared() && !repo.renew(lease, Timestamp::now())? {
+        return Err(Error::Unavailable("another sync took over".to_owned()).into());
     }
     mirror.save(repo.id(), &directory)?;
     repo.update_source(|source| source.listed_refs.clone_from(&listed_refs))?;

@@ -5,9 +5,8 @@ use std::sync::atomic::AtomicU64;
 use std::sync::mpsc::{self, RecvTimeoutError};
 
 use codewake_contracts::{Event, StageName, TraceId};
-use codewake_git::{
-    Credentials, Entry, GitError, HostPolicy, LocalMirror, RemoteUrl, Repository, is_markdown,
-};
+use codewake_extract::markdown::is_markdown;
+use codewake_git::{Credentials, Entry, GitError, HostPolicy, LocalMirror, RemoteUrl, Repository};
 use codewake_ports::{Context, Error, Outcome, Result, Stage};
 use codewake_store::{Acquired, Failure, LEASE_DURATION, Lease, Plan, Repo, Source};
 use jiff::{SignedDuration, Timestamp};
@@ -79,7 +78,7 @@ impl SyncStage {
             Acquired::Finished => Ok(()),
             Acquired::Underway(plan) => resume(context, &plan),
             Acquired::Lease(lease) => {
-                let attempt = holding(&repo, &lease, || self.sync(context, &lease));
+                let attempt = holding(&repo, &lease, || self.sync(context, Lease::clone(&lease)));
                 if attempt.is_err() {
                     repo.surrender(&lease)?;
                 }
@@ -98,16 +97,21 @@ impl SyncStage {
         Ok(Outcome::Done)
     }
 
-    fn sync(&self, context: &Context, lease: &Lease) -> Result<(), GitError> {
-        let (repo, source) = (Repo::of(context), &lease.source);
-        let fetched = match fetch(&self.access, &repo, source)? {
-            Some(fetched) if !source.is_current(&fetched.tip) => fetched,
-            Some(fetched) if has_gained_content(&repo, &fetched)? => fetched,
-            _ => return Ok(repo.finish_unchanged(lease)?),
+    fn sync(&self, context: &Context, mut lease: Lease) -> Result<(), GitError> {
+        let repo = Repo::of(context);
+        let Some(fetched) = fetch(&self.access, &repo, &lease)? else {
+            return Ok(repo.finish_unchanged(&lease)?);
         };
 
-        let (tree, commits) = survey(&repo, source, &fetched)?;
-        let (plan, files) = repo.open_run(lease, tree)?;
+        if has_gained_content(&repo, &lease.source, &fetched)? {
+            lease.source = repo.content_arrived()?;
+        }
+        if lease.source.is_current(&fetched.tip) {
+            return Ok(repo.finish_unchanged(&lease)?);
+        }
+
+        let (tree, commits) = survey(&repo, &lease.source, &fetched)?;
+        let (plan, files) = repo.open_run(&lease, tree)?;
         tracing::info!(
             snapshot_id = %plan.snapshot_id(),
             files = files.len(),
@@ -116,7 +120,7 @@ impl SyncStage {
         );
 
         announce(context, &fetched.repository, &plan, (&files, &commits))?;
-        Ok(repo.release(lease)?)
+        Ok(repo.release(&lease)?)
     }
 }
 

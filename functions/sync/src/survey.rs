@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use codewake_extract::Reader;
-use codewake_git::{Commit, Entry, GitError, Mode, Result, classify, is_markdown};
+use codewake_extract::markdown::is_markdown;
+use codewake_git::{Commit, Entry, GitError, Mode, Result, classify, object_id};
 use codewake_store::{Repo, Route, Source, Tree, TreeFile};
 
 use crate::fetch::Fetched;
@@ -45,9 +46,15 @@ pub(crate) fn survey(
     Ok((tree, commits))
 }
 
-/// Whether a partial clone has since fetched a file that the head had to do without.
-pub(crate) fn has_gained_content(repo: &Repo, fetched: &Fetched) -> Result<bool> {
+/// Whether a partial clone has since fetched a file that the head or the history had to do without.
+pub(crate) fn has_gained_content(repo: &Repo, source: &Source, fetched: &Fetched) -> Result<bool> {
     let repository = &fetched.repository;
+    if let Some(blob) = &source.missing_blob
+        && repository.has(object_id(blob)?)
+    {
+        return Ok(true);
+    }
+
     let tree = repository.tree_of(&fetched.tip.commit_sha)?;
 
     for path in repo.head()?.map(|head| head.unread).unwrap_or_default() {

@@ -13,11 +13,6 @@ pub fn classify(path: &str) -> (FileKind, &'static str) {
     }
 }
 
-/// Whether `path` ends in `.md`, `.mdc` or `.mdx`, in any letter case.
-pub fn is_markdown(path: &str) -> bool {
-    classify(path).1 == "markdown"
-}
-
 fn by_name(name: &str) -> Option<(FileKind, &'static str)> {
     Some(match name {
         "go.mod" | "go.work" => (FileKind::Config, "gomod"),

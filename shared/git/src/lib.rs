@@ -16,7 +16,7 @@ pub mod settings;
 mod tree;
 
 pub use blobs::{Blobs, write_packs};
-pub use classify::{classify, is_markdown};
+pub use classify::classify;
 pub use content::{Content, MAX_DEPTH, MAX_FILE_BYTES, Skipped};
 pub use cursor::Cursor;
 pub use error::{GitError, Result};

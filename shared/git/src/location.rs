@@ -37,7 +37,12 @@ impl Location {
             return Err(bad("the location is empty"));
         }
         if let Some(path) = file_url_path(text)? {
-            return Self::of_path(&path);
+            let other = PathBuf::from(toggle_suffix(&path.to_string_lossy()));
+            return Self::of_path(if !path.exists() && other.exists() {
+                &other
+            } else {
+                &path
+            });
         }
         if !Path::new(text).exists() && looks_remote(text) {
             return RemoteUrl::parse(text).map(Self::Url);
@@ -224,6 +229,13 @@ impl RemoteUrl {
         self.login.as_ref()
     }
 
+    /// The same URL with `.git` added, or taken off.
+    pub(crate) fn other_spelling(&self) -> Self {
+        let mut other = self.clone();
+        other.url.set_path(&toggle_suffix(self.url.path()));
+        other
+    }
+
     pub(crate) fn as_url(&self) -> &Url {
         &self.url
     }
@@ -256,6 +268,12 @@ fn bad(reason: impl Into<String>) -> GitError {
 
 fn decode(text: &str) -> String {
     percent_decode_str(text).decode_utf8_lossy().into_owned()
+}
+
+fn toggle_suffix(path: &str) -> String {
+    let path = path.trim_end_matches('/');
+    path.strip_suffix(".git")
+        .map_or_else(|| format!("{path}.git"), str::to_owned)
 }
 
 fn file_url_path(text: &str) -> Result<Option<PathBuf>> {

@@ -1,8 +1,7 @@
 //! An open repository: its revisions and its objects. It is only ever read.
 
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Once};
+use std::sync::{Arc, Once, OnceLock};
 
 use codewake_contracts::{CommitSha, RepoId};
 use codewake_ports::{GitDir, Mirror};
@@ -21,7 +20,7 @@ struct Handles {
     objects: Odb<'static>,
     git: Mutex<git2::Repository>,
     root: PathBuf,
-    lacked_blobs: AtomicBool,
+    lacked_blob: OnceLock<Oid>,
     /// Keeps a restored mirror from being evicted while it is read.
     _pin: Option<GitDir>,
 }
@@ -80,7 +79,7 @@ impl Repository {
             objects,
             git: Mutex::new(git),
             root,
-            lacked_blobs: AtomicBool::new(false),
+            lacked_blob: OnceLock::new(),
             _pin: pin,
         })))
     }
@@ -88,14 +87,6 @@ impl Repository {
     /// The top of the checkout, or the directory of a bare repository.
     pub fn root(&self) -> &Path {
         &self.0.root
-    }
-
-    pub fn has_working_directory(&self) -> bool {
-        !self.git().is_bare()
-    }
-
-    pub fn is_shallow(&self) -> bool {
-        self.git().is_shallow()
     }
 
     /// The bytes of its packs, which are nearly all of a mirror.
@@ -165,10 +156,10 @@ impl Repository {
         self.0.objects.exists(id)
     }
 
-    /// Whether some read through this handle or its clones met [`Skipped::Missing`]. What was built
-    /// from them may then differ once the clone has fetched more.
-    pub fn has_lacked_blobs(&self) -> bool {
-        self.0.lacked_blobs.load(Ordering::Relaxed)
+    /// The first blob that a read through this handle or its clones found [missing](Skipped::Missing).
+    /// What was built from those reads may differ once the clone has fetched more.
+    pub fn lacked_blob(&self) -> Option<Oid> {
+        self.0.lacked_blob.get().copied()
     }
 
     /// The text of the file at `path` in `commit`.
@@ -208,7 +199,7 @@ impl Repository {
             Ok((size, _)) if size > MAX_FILE_BYTES => Ok(take(Err(Skipped::TooLarge))),
             Ok(_) => Ok(take(screen(self.object(id, ObjectType::Blob)?.data()))),
             Err(error) if error.code() == ErrorCode::NotFound => {
-                self.0.lacked_blobs.store(true, Ordering::Relaxed);
+                self.0.lacked_blob.get_or_init(|| id);
                 Ok(take(Err(Skipped::Missing)))
             }
             Err(error) => Err(error.into()),

@@ -269,4 +269,5 @@ fn a_clone_that_fetches_what_it_lacked_is_indexed_again() {
         &["--git-dir=.", "show", "HEAD:a.go"],
     );
     assert_eq!(partial.sync().files_parsed, 1);
+    assert_eq!(partial.commits(), checkout.commits());
 }

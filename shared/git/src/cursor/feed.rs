@@ -1,13 +1,14 @@
 //! Turns the differences between trees into facts, reading and extracting as little as it can.
 
 use codewake_engine::{Change, Engine};
+use codewake_extract::markdown::is_markdown;
 use codewake_extract::{Facts, Reader};
 use git2::Oid;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::workdir::Edit;
-use crate::{Mode, Repository, Result, Version, is_markdown};
+use crate::{Mode, Repository, Result, Version};
 
 /// Below this many files, waking another thread costs more than it saves.
 const PARALLEL_FILES: usize = 8;

@@ -204,10 +204,12 @@ impl Endpoint {
             ureq::Error::Io(error) if error.kind() == std::io::ErrorKind::UnexpectedEof => {
                 self.unreachable("the connection was cut")
             }
-            error if error.to_string().contains("certificate") => GitError::Untrusted {
-                url: self.name.clone(),
-                reason: error.to_string(),
-            },
+            ureq::Error::Io(error) if error.to_string().contains("certificate") => {
+                GitError::Untrusted {
+                    url: self.name.clone(),
+                    reason: format!("{error}; SSL_CERT_FILE can name a private authority"),
+                }
+            }
             ureq::Error::Io(error) => self.unreachable(error),
             error => self.unreachable(error),
         }

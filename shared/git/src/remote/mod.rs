@@ -12,6 +12,7 @@ mod v2;
 use std::sync::atomic::Ordering;
 
 use codewake_contracts::CommitSha;
+use codewake_extract::markdown::is_markdown;
 use codewake_ports::GitDir;
 use git2::Oid;
 
@@ -22,8 +23,7 @@ use self::v2::{Server, Wish};
 use crate::mirror::{BareDir, State};
 use crate::repository::{configure_libgit2, sha};
 use crate::{
-    FetchRules, GitError, Identity, Mode, RemoteUrl, Repository, Result, Transport, is_markdown,
-    object_id,
+    FetchRules, GitError, Identity, Mode, RemoteUrl, Repository, Result, Transport, object_id,
 };
 
 /// How many of the mirror's commits a fetch tells the server of. After a force push deeper than
@@ -57,6 +57,22 @@ impl Remote {
         configure_libgit2();
         rules.hosts.check(url.as_url())?;
 
+        // Some servers know a repository only with its `.git`, and some only without.
+        match Self::list_at(url, git_ref, identity, rules) {
+            Err(absent @ GitError::NoSuchRemote(_)) => {
+                let other = Self::list_at(&url.other_spelling(), git_ref, identity, rules);
+                other.map_err(|error| if error.is_transient() { error } else { absent })
+            }
+            listed => listed,
+        }
+    }
+
+    fn list_at(
+        url: &RemoteUrl,
+        git_ref: Option<&str>,
+        identity: &Identity,
+        rules: &FetchRules,
+    ) -> Result<Self> {
         let git_ref = git_ref.map(str::trim).filter(|&name| name != "HEAD");
         let (refs, channel) = match url.transport() {
             Transport::Git | Transport::Ssh => {

@@ -126,6 +126,21 @@ fn a_clone_is_followed_by_fetches_of_only_what_is_new() {
 }
 
 #[test]
+fn a_url_works_with_or_without_its_suffix() {
+    on_every_transport(|repo, url| {
+        let client = Client::new();
+        assert_eq!(
+            client
+                .fetch(&format!("{url}.git/"))
+                .unwrap()
+                .head()
+                .unwrap(),
+            repo.head()
+        );
+    });
+}
+
+#[test]
 fn any_ref_and_a_detached_head_can_be_followed() {
     on_every_transport(|repo, url| {
         let main = repo.head();

@@ -110,6 +110,7 @@ fn every_way_into_a_checkout_is_one_repository() {
         format!("{root}/sub dir"),
         format!("{root}/sub dir/é.go"),
         format!("file://{root}/sub%20dir"),
+        format!("file://{root}.git/"),
     ] {
         assert_eq!(Location::parse(&text).unwrap().repo_id(), id, "{text}");
     }

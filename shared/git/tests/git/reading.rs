@@ -286,7 +286,7 @@ fn what_a_shallow_or_partial_clone_lacks_is_never_read_as_empty() {
         blobless.read_file(&repo.head(), "a.go").unwrap(),
         Err(Skipped::Missing)
     );
-    assert!(blobless.has_lacked_blobs());
+    assert!(blobless.lacked_blob().is_some());
 
     let treeless = clone("--filter=tree:0", "treeless");
     let tree = treeless.tree_of(&repo.head()).unwrap();
