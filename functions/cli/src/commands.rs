@@ -75,7 +75,7 @@ pub enum Command {
     Callees(SymbolArgs),
 
     /// List what uses a symbol other than by calling it
-    #[command(after_help = examples!("refs Context.Keys"))]
+    #[command(alias = "references", after_help = examples!("refs Context.Keys"))]
     Refs(SymbolArgs),
 
     /// List an interface's implementers, or the interfaces that a type implements
@@ -217,6 +217,14 @@ impl Command {
             Self::Worker(_) => LogStyle::Service,
             Self::Serve(_) => LogStyle::Service,
             _ => LogStyle::Quiet,
+        }
+    }
+
+    pub fn may_fetch(&self) -> bool {
+        match self {
+            Self::Index(args) => !args.is_of_a_path(),
+            Self::Diff(_) | Self::Repos | Self::Status(_) => false,
+            _ => !self.takes_at(),
         }
     }
 

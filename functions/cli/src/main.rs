@@ -9,6 +9,7 @@ mod progress;
 mod render;
 mod selection;
 mod session;
+mod startup;
 mod text;
 
 use std::panic::{self, AssertUnwindSafe};
@@ -55,6 +56,13 @@ pub struct Options {
 
 fn main() -> ExitCode {
     let Cli { command, options } = Cli::parse();
+    if !command.may_fetch() {
+        // SAFETY: no thread has been started yet.
+        #[allow(unsafe_code)]
+        unsafe {
+            startup::start_git_offline()
+        };
+    }
     logging::start(options.verbose, command.log_style());
     let session = Session::new(options);
 

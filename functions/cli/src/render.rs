@@ -3,6 +3,7 @@
 pub mod analysis;
 pub mod markdown;
 
+use codewake_contracts::analysis::{Analysis, ChangeKind};
 use codewake_contracts::graph::{Node, NodeKind};
 use codewake_contracts::{Diagnostic, Severity};
 use codewake_query::answer::Commit;
@@ -11,7 +12,7 @@ use crate::page::Page;
 use crate::text::{Text, bold, cyan, dim, plain, red, yellow};
 
 /// A longer command is of no use to read, so a short answer leaves it out.
-const LONGEST_COMMAND: usize = 400;
+const LONGEST_COMMAND: usize = 2000;
 
 pub fn short_sha(sha: &str) -> &str {
     sha.get(..8).unwrap_or(sha)
@@ -39,6 +40,27 @@ pub fn qualified(node: &Node) -> Text {
 
 pub fn node_row(page: &Page, node: &Node) -> Vec<Text> {
     vec![dim(node.kind), qualified(node), page.place(node)]
+}
+
+/// Puts first what a reader of a cut list most needs: code before tests, and the gravest changes.
+pub fn rank(analysis: &mut Analysis) {
+    let gravity = |kind| match kind {
+        ChangeKind::Removed => 0,
+        ChangeKind::Signature => 1,
+        ChangeKind::Renamed | ChangeKind::Moved => 2,
+        ChangeKind::Added | ChangeKind::Body => 3,
+        ChangeKind::Comment => 4,
+    };
+
+    analysis
+        .changes
+        .sort_by_key(|entry| (entry.symbol.test, gravity(entry.change)));
+    analysis
+        .impacted
+        .sort_by_key(|entry| (entry.distance, entry.symbol.test));
+    for finding in &mut analysis.breaking {
+        finding.users.sort_by_key(|user| user.symbol.test);
+    }
 }
 
 pub fn commit_line(sha: &str, commit: &Commit) -> Text {

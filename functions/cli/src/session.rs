@@ -84,7 +84,7 @@ impl Session {
             let (now, indexed) = (now.short(), indexed.short());
             self.note(&format!(
                 "the checkout has moved on to {now}, and this answer is about {indexed}; \
-                 run `codewake index` to catch up"
+                 index it again to catch up"
             ));
         }
     }

@@ -80,7 +80,7 @@ impl Repository {
             .iter()
             .any(|logged| logged.commit.provisional);
         let note = if self.source()?.in_flight().is_some() {
-            "the history is still being analysed"
+            "the sync that analyses the history has not finished"
         } else if is_shallow {
             "this shallow clone lacks the older commits; run `git fetch --unshallow` and index again"
         } else {

@@ -74,7 +74,7 @@ pub(crate) fn uses_besides_calls(graph: &Visible, targets: &[Ix]) -> Option<Stri
     };
     let name = graph.name(*targets.first()?);
     Some(format!(
-        "{users} {name} without calling it; its references list them"
+        "{users} {name} without calling it; ask for its references"
     ))
 }
 

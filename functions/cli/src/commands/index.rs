@@ -1,6 +1,7 @@
 //! `index`: takes a repository through the six stages, and says what it found.
 
 use std::io::{self, IsTerminal};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -49,6 +50,14 @@ pub struct Args {
     /// Run every stage, but only log what would be written
     #[arg(long)]
     pub dry_run: bool,
+}
+
+impl Args {
+    pub fn is_of_a_path(&self) -> bool {
+        self.location
+            .as_deref()
+            .is_some_and(|location| Path::new(location).exists())
+    }
 }
 
 pub fn run(args: Args, session: &Session) -> Result<()> {
@@ -180,7 +189,7 @@ fn documents(docs: DocCounts) -> String {
 }
 
 fn next_steps(page: &mut Page, request: &Request, run: &Run) {
-    let here = Location::of_path(".".as_ref()).is_ok_and(|here| here.repo_id() == run.repo_id);
+    let here = Location::of_path(Path::new(".")).is_ok_and(|here| here.repo_id() == run.repo_id);
     let repo = if here {
         String::new()
     } else {

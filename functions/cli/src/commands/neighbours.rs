@@ -1,6 +1,7 @@
 //! `callers`, `callees`, `refs` and `impls`.
 
 use anyhow::Result;
+use codewake_query::Snapshot;
 use codewake_query::answer::{Listing, Neighbour};
 use itertools::Itertools;
 
@@ -8,7 +9,7 @@ use super::subject::{Subject, SymbolArgs};
 use crate::page::Page;
 use crate::render::{node_row, qualified};
 use crate::session::Session;
-use crate::text::{count, dim};
+use crate::text::{Text, count, dim};
 
 const LINES_SHOWN: usize = 6;
 
@@ -57,10 +58,12 @@ fn print(subject: &Subject, neighbours: Listing<Neighbour>, noun: &str) -> Resul
     if indirect > 0 {
         summary += &format!(", {indirect} through an interface");
     }
-    subject.print(neighbours, summary, row)
+    subject.print(neighbours, summary, |page, item| {
+        row(page, item, &subject.snapshot)
+    })
 }
 
-fn row(page: &Page, neighbour: &Neighbour) -> Vec<crate::text::Text> {
+fn row(page: &Page, neighbour: &Neighbour, snapshot: &Snapshot) -> Vec<Text> {
     let Some((first, others)) = neighbour.sites.split_first() else {
         return vec![qualified(&neighbour.symbol), page.place(&neighbour.symbol)];
     };
@@ -83,10 +86,15 @@ fn row(page: &Page, neighbour: &Neighbour) -> Vec<crate::text::Text> {
         .sites
         .iter()
         .filter_map(|site| site.through.as_deref());
-    remarks.extend(interfaces.unique().map(|method| match method {
-        _ if method == neighbour.symbol.id => "interface method".to_owned(),
-        _ => format!("through {method}"),
-    }));
+    remarks.extend(
+        interfaces
+            .unique()
+            .map(|method| match snapshot.find(method) {
+                Ok(method) if method == neighbour.symbol => "interface method".to_owned(),
+                Ok(method) => format!("through {}", qualified(&method).render(false)),
+                Err(_) => format!("through {method}"),
+            }),
+    );
 
     vec![
         qualified(&neighbour.symbol),

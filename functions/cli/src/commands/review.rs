@@ -127,6 +127,9 @@ impl Review {
                 .resolve(session.json, screenful)
                 .unwrap_or(usize::MAX)
         };
+        if !session.json {
+            render::rank(&mut report.analysis);
+        }
         if self.format == Format::Markdown {
             return session.write(&markdown::comment(&report, limit(ITEMS_IN_COMMENT)));
         }

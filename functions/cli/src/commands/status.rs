@@ -21,9 +21,11 @@ const DIAGNOSTICS_SHOWN: usize = 15;
 
 #[derive(Serialize)]
 struct Health {
-    /// Absent when no one repository is meant.
     #[serde(flatten)]
     repository: Option<Status>,
+    /// All of them, when no one repository is meant.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    repositories: Vec<Status>,
     streams: Vec<Backlog>,
 }
 
@@ -38,7 +40,7 @@ pub fn status(limit: Limit, session: &Session) -> Result<()> {
         Err(error) if error.is::<Usage>() && session.repo.is_none() => None,
         Err(error) => return Err(error),
     };
-    let all = if repository.is_none() {
+    let repositories = if repository.is_none() {
         statuses(session)?
     } else {
         Vec::new()
@@ -47,6 +49,7 @@ pub fn status(limit: Limit, session: &Session) -> Result<()> {
     let streams = session.backend()?.ports().bus.backlog()?;
     let health = Health {
         repository,
+        repositories,
         streams,
     };
     let limit = limit
@@ -56,7 +59,7 @@ pub fn status(limit: Limit, session: &Session) -> Result<()> {
     session.print(&health, |page| {
         match &health.repository {
             Some(status) => detail(page, status, limit),
-            None => list(page, &all),
+            None => list(page, &health.repositories),
         }
         streams_in_use(page, &health.streams);
     })
@@ -98,12 +101,8 @@ fn detail(page: &mut Page, status: &Status, limit: usize) {
         let nodes = count(status.node_count as usize, "node");
         format!("{nodes}, {}", count(status.edge_count as usize, "edge"))
     });
-    let checkout = (status.moved_on_to.as_deref()).map(|sha| {
-        format!(
-            "at {} now; run `codewake index` to catch up",
-            short_sha(sha)
-        )
-    });
+    let checkout = (status.moved_on_to.as_deref())
+        .map(|sha| format!("at {} now; index it again to catch up", short_sha(sha)));
     let globs = |globs: &[String]| (!globs.is_empty()).then(|| globs.join("  "));
 
     let facts = [

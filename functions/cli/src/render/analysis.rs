@@ -7,7 +7,9 @@ use super::{node_row, short_sha};
 use crate::page::Page;
 use crate::text::{Text, bold, count, dim, green, plain, red, yellow};
 
-const USERS_SHOWN: usize = 5;
+/// A break takes several lines in full and a fraction of one by name, so the limit is scaled for each.
+const LINES_A_BREAK: usize = 3;
+const NAMES_A_LINE: usize = 4;
 
 /// A symbol that has changed less often than this is not worth a remark.
 const FREQUENT: usize = 5;
@@ -70,15 +72,12 @@ fn verdict(page: &mut Page, analysis: &Analysis) {
     page.gap();
     page.line(analysis.summary.as_str());
 
-    let reasons = &analysis.risk.reasons;
-    let because = (!reasons.is_empty()).then(|| format!(": {}", reasons.join("; ")));
     let mut rows = vec![
         vec![dim("Semver"), semver(analysis.semver)],
-        vec![
-            dim("Risk"),
-            risk(analysis.risk.level) + because.unwrap_or_default(),
-        ],
+        vec![dim("Risk"), risk(analysis.risk.level)],
     ];
+    let reasons = analysis.risk.reasons.iter();
+    rows.extend(reasons.map(|reason| vec![Text::default(), dim(reason)]));
     let incomplete = analysis.incomplete_reasons.iter();
     rows.extend(incomplete.map(|reason| vec![yellow("Incomplete"), plain(reason)]));
     page.table(rows);
@@ -90,7 +89,8 @@ fn breaks(page: &mut Page, breaks: &[Break], limit: usize) {
     }
     page.heading(red("Breaking") + dim(format!(" ({})", breaks.len())));
 
-    for finding in breaks.iter().take(limit) {
+    let (in_full, rest) = breaks.split_at(breaks.len().min(limit.div_ceil(LINES_A_BREAK)));
+    for finding in in_full {
         page.line(bold(&finding.symbol.name) + "  " + page.place(&finding.symbol));
         page.line(format!("  {}", finding.reason));
         if let Some(old) = &finding.old {
@@ -99,9 +99,22 @@ fn breaks(page: &mut Page, breaks: &[Break], limit: usize) {
         if let Some(new) = &finding.new {
             page.line(green(format!("  + {new}")));
         }
-        users(page, finding, limit.max(USERS_SHOWN) / 2);
+        users(page, finding, limit.div_ceil(LINES_A_BREAK));
     }
-    page.left_out(breaks.len().saturating_sub(limit));
+
+    if !rest.is_empty() {
+        page.line(dim("Also broken (--all shows how):"));
+    }
+    let lines = rest.chunks(NAMES_A_LINE).take(limit);
+    page.table(lines.map(|line| {
+        line.iter()
+            .map(|finding| plain("  ") + bold(&finding.symbol.name))
+            .collect()
+    }));
+    page.left_out(
+        rest.len()
+            .saturating_sub(limit.saturating_mul(NAMES_A_LINE)),
+    );
 }
 
 fn users(page: &mut Page, finding: &Break, limit: usize) {

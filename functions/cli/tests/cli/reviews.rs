@@ -122,6 +122,26 @@ fn a_break_lists_its_uses_in_other_repositories_on_request() {
 }
 
 #[test]
+fn short_text_names_every_break_and_puts_code_before_tests() {
+    let repo = fixture::web();
+    let functions = |prefix: &str, body: &str| -> String {
+        let each = (0..12).map(|number| format!("func {prefix}{number}() {{ {body} }}\n"));
+        format!("package web\n\n{}", each.collect::<String>())
+    };
+    repo.write("a_test.go", functions("check", ""))
+        .write("old.go", functions("Old", ""))
+        .commit("Add");
+    repo.write("a_test.go", functions("check", "println()"))
+        .remove("old.go")
+        .commit("Remove");
+
+    let text = Home::indexed(&repo).text(&["show"]);
+    let (breaks, changes) = text.split_once("\nChanges (24)").unwrap();
+    (0..12).for_each(|number| assert_has(breaks, &format!("Old{number}")));
+    assert!(!changes.contains("check"), "{changes}");
+}
+
+#[test]
 fn a_huge_commit_is_short_as_text_and_whole_as_json() {
     let repo = fixture::web();
     let functions: String = (0..3000)

@@ -50,6 +50,19 @@ fn an_ambiguous_or_unknown_symbol_is_refused_with_candidates() {
     );
     assert_has(&home.refusal(&["callers", "context.go:2"]), "web.Context");
     assert_has(&home.refusal(&["callers", " "]), "name a symbol");
+
+    let near = home.refusal(&["callers", "Txt.Rendr"]);
+    assert_has(near.lines().nth(1).unwrap(), "render.Text.Render");
+}
+
+#[test]
+fn an_outside_type_is_not_confused_with_a_field_of_its_name() {
+    let repo = fixture::web();
+    repo.write("serve.go", include_str!("fixture/serve.go"))
+        .commit("Serve");
+
+    let found = Home::indexed(&repo).json(&["impls", "http.Handler"]);
+    assert_eq!(names(&found), ["Engine"]);
 }
 
 #[test]

@@ -9,14 +9,13 @@ use super::ends_with_path;
 use crate::visible::Visible;
 
 /// How well a node answers to a name. The least is the best.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
     Full,
     /// A field, where nothing says that a field is meant: many are named after their type.
     BareField,
     /// A member named by its package without its type, as in `gin.JSON`.
     WithoutOwner,
-    Outside,
 }
 
 pub(super) fn declarations(graph: &Visible, dotted: &str) -> Vec<Ix> {
@@ -55,7 +54,7 @@ fn best(graph: &Visible, dotted: &str, fold: fn(&str) -> String) -> Vec<Ix> {
         .named(dotted)
         .filter_map(|node| Some((fit(graph, node, &wanted, fold)?, node)));
 
-    let best = fits.min_set_by(|left, right| left.0.cmp(&right.0));
+    let best = fits.min_set_by_key(|&(fit, node)| (graph.kind(node) == NodeKind::External, fit));
     best.into_iter().map(|(_, node)| node).collect()
 }
 
@@ -74,24 +73,14 @@ fn fit(graph: &Visible, node: Ix, wanted: &str, fold: fn(&str) -> String) -> Opt
         qualifier.is_some_and(|qualifier| is_known_as(graph, node, qualifier, fold))
     };
 
-    let fit = if wanted == name || qualified(&name) {
-        Fit::Full
-    } else if wanted == short_name {
-        if kind == NodeKind::Field {
-            Fit::BareField
-        } else {
-            Fit::Full
-        }
-    } else if qualified(short_name) {
-        Fit::WithoutOwner
-    } else {
-        return None;
-    };
-    Some(if kind == NodeKind::External {
-        Fit::Outside
-    } else {
-        fit
-    })
+    if wanted == name || qualified(&name) {
+        return Some(Fit::Full);
+    }
+    if wanted == short_name {
+        let is_field = kind == NodeKind::Field;
+        return Some(if is_field { Fit::BareField } else { Fit::Full });
+    }
+    qualified(short_name).then_some(Fit::WithoutOwner)
 }
 
 /// Whether `qualifier` is the name of the node's package, or the end of its directory or import path.

@@ -52,10 +52,12 @@ fn near_name(graph: &Visible, dotted: &str) -> Vec<Ix> {
         .filter(|&node| graph.kind(node).is_declaration());
     let ranked = declarations.filter_map(|node| {
         let name = graph.name(node).to_lowercase();
-        let distance = distance(wanted, name.rsplit('.').next()?)?;
+        let slips = distance(wanted, name.rsplit('.').next()?)?;
 
-        let elsewhere = !graph.id(node).to_lowercase().contains(owner);
-        let cost = distance + 2 * usize::from(elsewhere);
+        let id = graph.id(node).to_lowercase();
+        let mut words = id.split(|character: char| !character.is_alphanumeric());
+        let elsewhere = !owner.is_empty() && words.all(|word| distance(owner, word).is_none());
+        let cost = slips + 2 * usize::from(elsewhere);
         let uses = Reverse(graph.incoming(node).count());
         Some((graph.is_test(node), cost, uses, node))
     });
