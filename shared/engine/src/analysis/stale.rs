@@ -2,7 +2,7 @@
 
 use codewake_contracts::analysis::{ChangeKind, StaleDoc};
 use codewake_contracts::graph::NodeKind;
-use codewake_extract::markdown::{Document, Link};
+use codewake_extract::markdown::{Document, Link, Mention};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use smol_str::{SmolStr, format_smolstr};
@@ -240,6 +240,9 @@ impl<'a, Documents: Fn(&str) -> Option<&'a Document>> Search<'_, 'a, Documents> 
                 let Some(document) = self.current_document(file, line) else {
                     continue;
                 };
+                if !shows_shape(document, line, old) {
+                    continue;
+                }
                 let reason = format!(
                     "{} changed from `{}` to `{}`.",
                     old.name, old.signature, new.signature
@@ -292,6 +295,26 @@ fn mention(
         reason,
         offset: line - start_line,
         cause,
+    }
+}
+
+/// Whether a line is where a document would be wrong about a symbol's shape. A document that calls
+/// a function is wrong in those calls, and a method's bare name says nothing of its shape.
+fn shows_shape(document: &Document, line: u32, symbol: &Symbol) -> bool {
+    let is_named = |mention: &&Mention| {
+        mention
+            .steps
+            .last()
+            .is_some_and(|step| step.name == symbol.short_name())
+    };
+    let is_call = |mention: &Mention| mention.steps.last().is_some_and(|step| step.called);
+    let mentions = || document.mentions.iter().filter(is_named);
+    let mut here = mentions().filter(|mention| mention.line == line);
+
+    match symbol.kind {
+        kind if kind.is_callable() && mentions().any(is_call) => here.any(is_call),
+        NodeKind::Method => here.any(|mention| mention.steps.len() > 1),
+        _ => true,
     }
 }
 

@@ -51,8 +51,16 @@ impl<'a> Differ<'_, 'a> {
             params => params.to_vec(),
         };
 
+        // Options are passed by their constructors, which change type along with the function.
+        let takes_options = |signature: &Signature| {
+            signature.variadic
+                && matches!(signature.params.last(), Some(Type::Slice(Type::Named(_))))
+        };
+        let compared = params.len() - usize::from(takes_options(old) && takes_options(new));
         let takes_arguments = old.params.len() == params.len()
-            && iter::zip(old.params, params).all(|(&was, is)| self.still_takes(was, is));
+            && iter::zip(old.params, params)
+                .take(compared)
+                .all(|(&was, is)| self.still_takes(was, is));
         let gives_results = old.results.len() == new.results.len()
             && iter::zip(old.results, new.results).all(|(&was, &is)| self.still_gives(was, is));
         takes_arguments && (gives_results || old.results.is_empty())
