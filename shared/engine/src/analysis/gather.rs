@@ -55,15 +55,11 @@ impl Evidence {
             reshaped,
         } = api;
 
-        let document = |file: &str| match engine.facts(file)? {
-            Facts::Markdown(document) => Some(&**document),
-            _ => None,
-        };
         let search = stale::Search {
             comparison: &comparison,
             edits: &edits,
             unknown: &unknown,
-            document,
+            engine,
         };
         let stale_docs = search.run(&transition.dangling, &reshaped);
 

@@ -2,6 +2,7 @@
 
 use codewake_contracts::analysis::{ChangeKind, StaleDoc};
 use codewake_contracts::graph::NodeKind;
+use codewake_extract::Facts;
 use codewake_extract::markdown::{Document, Link, Mention};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -11,8 +12,8 @@ use super::comparison::Comparison;
 use super::edits::{Edit, Unknown};
 use super::{walk, wording};
 use crate::docs::{Dangling, document_id, section_id};
-use crate::graph::{Ix, Relation, Symbol, View};
-use crate::path;
+use crate::graph::{Ix, Relation, Symbol, Traits, View};
+use crate::{Engine, path};
 
 /// Words that, in a path or a heading, mark an account of the past or text that is not ours.
 const HISTORY_WORDS: [&str; 8] = [
@@ -115,15 +116,9 @@ impl StaleMention {
                 .filter(|link| written(link) == *text)
                 .map(|link| link.line)
                 .collect(),
-            Cause::Gone => {
-                let named = document.mentions.iter().filter(|mention| {
-                    mention
-                        .steps
-                        .last()
-                        .is_some_and(|step| path::file_name(&step.name) == last_name(&self.target))
-                });
-                named.map(|mention| mention.line).collect()
-            }
+            Cause::Gone => mentions_of(document, &self.target)
+                .map(|mention| mention.line)
+                .collect(),
         };
 
         let in_section =
@@ -142,20 +137,24 @@ impl StaleMention {
 }
 
 /// What stale references are looked for in.
-pub(super) struct Search<'s, 'a, Documents> {
+pub(super) struct Search<'s, 'a> {
     pub comparison: &'s Comparison<'a>,
     pub edits: &'s [Edit],
     pub unknown: &'s Unknown<'a>,
-    pub document: Documents,
+    pub engine: &'a Engine,
 }
 
-impl<'a, Documents: Fn(&str) -> Option<&'a Document>> Search<'_, 'a, Documents> {
+impl<'a> Search<'_, 'a> {
     /// By file and line. `reshaped` are the symbols whose old uses no longer fit.
     pub fn run(&self, dangling: &[Dangling], reshaped: &[Ix]) -> Vec<StaleMention> {
         let mut found = self.dangling(dangling);
         for &node in reshaped {
             found.extend(self.outdated(node));
         }
+        found.retain(|stale| {
+            self.document(&stale.file)
+                .is_some_and(|document| is_about(&stale.file, document, stale.line, &stale.target))
+        });
         found.sort_by(|left, right| {
             (&left.file, left.line, &left.target.id).cmp(&(
                 &right.file,
@@ -189,7 +188,9 @@ impl<'a, Documents: Fn(&str) -> Option<&'a Document>> Search<'_, 'a, Documents> 
             }
             let (cause, reason) = match found.relation {
                 Relation::Links => {
-                    let link = written(link_to(document, found.line, target)?);
+                    let link = link_to(document, found.line, target);
+                    let link =
+                        written(link.filter(|link| !self.leads_to_directory(&found.file, link))?);
                     let reason = format!("The link to {link} leads nowhere now.");
                     (Cause::Link(link), reason)
                 }
@@ -260,9 +261,32 @@ impl<'a, Documents: Fn(&str) -> Option<&'a Document>> Search<'_, 'a, Documents> 
         found
     }
 
+    /// A directory that lost its package or its README is still there while it holds any file.
+    fn leads_to_directory(&self, file: &str, link: &Link) -> bool {
+        let base = if link.path.starts_with('/') {
+            ""
+        } else {
+            path::directory(file)
+        };
+        let directory = path::join(base, &link.path).filter(|_| link.fragment.is_none());
+        directory.is_some_and(|directory| {
+            let mut later = self.engine.files().range(format_smolstr!("{directory}/")..);
+            later
+                .next()
+                .is_some_and(|(first, _)| path::below(first, &directory).is_some())
+        })
+    }
+
+    fn document(&self, file: &str) -> Option<&'a Document> {
+        match self.engine.facts(file)? {
+            Facts::Markdown(document) => Some(document),
+            _ => None,
+        }
+    }
+
     /// The document, unless at that line it tells of the past.
     fn current_document(&self, file: &str, line: u32) -> Option<&'a Document> {
-        let document = (self.document)(file)?;
+        let document = self.document(file)?;
         let headings = document
             .section_at(line)
             .map(|section| document.heading_path(section))
@@ -299,23 +323,39 @@ fn mention(
 }
 
 /// Whether a line is where a document would be wrong about a symbol's shape. A document that calls
-/// a function is wrong in those calls, and a method's bare name says nothing of its shape.
+/// a function is wrong in those calls, and a member's bare name says nothing of its shape.
 fn shows_shape(document: &Document, line: u32, symbol: &Symbol) -> bool {
-    let is_named = |mention: &&Mention| {
+    let mut here = mentions_of(document, symbol).filter(|mention| mention.line == line);
+    match symbol.kind {
+        kind if kind.is_callable() && mentions_of(document, symbol).any(is_call) => {
+            here.any(is_call)
+        }
+        NodeKind::Method | NodeKind::Field => here.any(|mention| mention.steps.len() > 1),
+        _ => true,
+    }
+}
+
+/// Whether a line is surely about a declaration. Far from its package, a bare private name is more
+/// often a setting or template function that the declaration was named after.
+fn is_about(file: &str, document: &Document, line: u32, symbol: &Symbol) -> bool {
+    let is_code = |mention: &Mention| is_call(mention) || mention.steps.len() > 1;
+    !symbol.kind.is_declaration()
+        || symbol.traits.contains(Traits::EXPORTED)
+        || symbol.directory() == path::directory(file)
+        || mentions_of(document, symbol).any(|mention| mention.line == line && is_code(mention))
+}
+
+fn mentions_of<'a>(document: &'a Document, symbol: &Symbol) -> impl Iterator<Item = &'a Mention> {
+    document.mentions.iter().filter(|mention| {
         mention
             .steps
             .last()
-            .is_some_and(|step| step.name == symbol.short_name())
-    };
-    let is_call = |mention: &Mention| mention.steps.last().is_some_and(|step| step.called);
-    let mentions = || document.mentions.iter().filter(is_named);
-    let mut here = mentions().filter(|mention| mention.line == line);
+            .is_some_and(|step| path::file_name(&step.name) == last_name(symbol))
+    })
+}
 
-    match symbol.kind {
-        kind if kind.is_callable() && mentions().any(is_call) => here.any(is_call),
-        NodeKind::Method => here.any(|mention| mention.steps.len() > 1),
-        _ => true,
-    }
+fn is_call(mention: &Mention) -> bool {
+    mention.steps.last().is_some_and(|step| step.called)
 }
 
 fn tells_of_the_past(name: &str) -> bool {

@@ -153,9 +153,7 @@ impl<'a> Differ<'_, 'a> {
     /// Whether a variant for some other build is gone, which leaves the plain one to compare.
     fn is_dropped_twin(&self, old: DeclRef<'a>) -> bool {
         let (decl, build) = (old.decl(), &old.file.build);
-        let mut twins = old
-            .directory
-            .named(&decl.receiver, &decl.name, old.name_hash());
+        let mut twins = old.directory.named(old.name_hash());
         !build.is_default
             && twins.any(|twin| twin.file.build.is_default && !twin.file.is_test)
             && self

@@ -63,11 +63,10 @@ impl<'a> Side<'a> {
 
     /// What this side declares under a name in the package of `other`, in its build if there is a choice.
     pub fn namesake(&self, other: DeclRef, receiver: &str, name: &str) -> Option<DeclRef<'a>> {
-        let named = self.program.directory(&other.directory.path)?.named(
-            receiver,
-            name,
-            NameHash::new(receiver, name),
-        );
+        let named = self
+            .program
+            .directory(&other.directory.path)?
+            .named(NameHash::new(receiver, name));
         let importable = named.filter(|decl| is_importable(self.program, decl.file));
         importable.min_by_key(|decl| {
             (
@@ -83,7 +82,7 @@ impl<'a> Side<'a> {
         let (owner, name) = symbol.name.split_once('.').unwrap_or(("", &symbol.name));
         let find = |receiver, name| {
             directory
-                .named(receiver, name, NameHash::new(receiver, name))
+                .named(NameHash::new(receiver, name))
                 .find(|decl| decl.file.path == symbol.path)
         };
         find(owner, name)
