@@ -42,6 +42,8 @@ bitflags::bitflags! {
         const INCOMPLETE = 1 << 9;
         /// Stands for every unresolved call of one name. It is in no export or delta.
         const PLACEHOLDER = 1 << 10;
+        /// A package of a module whose root is not the repository's.
+        const NESTED_MODULE = 1 << 11;
     }
 }
 
