@@ -46,16 +46,50 @@ impl Caller {
 
     /// The source-backed libraries and, for the local organization, what the command line indexed.
     pub fn repos(&self) -> Result<Vec<RepoView>> {
+        self.repos_where(|_| true)
+    }
+
+    /// Some of [`repos`](Self::repos), without reading the sources of the others.
+    pub(crate) fn repos_where(&self, wanted: impl Fn(&RepoId) -> bool) -> Result<Vec<RepoView>> {
         let mut views = Vec::new();
         for library in self.libraries()? {
-            views.extend(RepoView::of_library(&self.api, library)?);
+            if library
+                .source
+                .as_ref()
+                .is_some_and(|source| wanted(&source.repo_id))
+            {
+                views.extend(RepoView::of_library(&self.api, library)?);
+            }
         }
 
-        if self.organization().is_local() {
-            let sources = self.api.store.sources()?.into_iter();
-            views.extend(sources.filter_map(|source| RepoView::of_command_line(&self.api, source)));
-        }
+        views.extend(
+            self.command_line_repos()?
+                .filter(|view| wanted(&view.source.repo_id)),
+        );
         Ok(views)
+    }
+
+    /// The sources behind [`repos`](Self::repos).
+    pub(crate) fn repo_ids(&self) -> Result<Vec<RepoId>> {
+        let imported = self
+            .libraries()?
+            .into_iter()
+            .filter_map(|library| Some(library.source?.repo_id));
+        Ok(imported
+            .chain(self.command_line_repos()?.map(|view| view.source.repo_id))
+            .collect())
+    }
+
+    fn command_line_repos(&self) -> Result<impl Iterator<Item = RepoView>> {
+        let sources = self
+            .organization()
+            .is_local()
+            .then(|| self.api.store.sources())
+            .transpose()?;
+        Ok(sources
+            .into_iter()
+            .flatten()
+            .filter_map(|source| RepoView::of_command_line(&self.api, source)))
     }
 
     /// The one of [`repos`](Self::repos) with this [`id`](RepoView::id).

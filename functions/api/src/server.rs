@@ -51,7 +51,9 @@ impl Server {
 
     /// Serves until SIGINT or SIGTERM.
     pub fn run(self, listener: TcpListener) -> Result<()> {
-        self.backend.resume()?;
+        if !self.backend.is_shared() {
+            self.backend.resume()?;
+        }
 
         let failed = |cause| Error::failed("the server stopped", cause);
         let runtime = tokio::runtime::Runtime::new().map_err(failed)?;

@@ -58,9 +58,12 @@ impl RepoView {
     }
 
     pub fn name(&self) -> &str {
-        self.library
-            .as_ref()
-            .map_or(self.source.repo_id.as_str(), |library| &library.name)
+        let mut parts = self.source.location.rsplit(['/', '\\', ':']);
+        let last = parts.find(|part| !matches!(*part, "" | ".git"));
+        match &self.library {
+            Some(library) => &library.name,
+            None => last.unwrap_or_default().trim_end_matches(".git"),
+        }
     }
 
     /// Whether it was asked to index docs only, whatever other subscribers of its source index.
@@ -98,8 +101,8 @@ impl RepoView {
     /// Its records, unless it is quarantined.
     pub(crate) fn content(&self) -> Result<Repo> {
         if self.source.quarantined {
-            let detail = "the repository is no longer public, so nothing of it is served; \
-                          it returns with the first sync that finds it public again";
+            let detail = "the host shows no public repository at this URL, so nothing of it is \
+                          served until a sync finds one there";
             return Err(Problem::new(StatusCode::GONE, detail));
         }
         Ok(self.records())

@@ -156,12 +156,15 @@ impl Backend {
 
     /// Asks again for every unfinished sync. A server does this as it starts, since an embedded bus starts empty.
     pub fn resume(&self) -> Result<()> {
+        // A lease may be that of this server's last life, so its request goes out too, and waits for it to expire.
+        let leases_over = Timestamp::now() + codewake_store::LEASE_DURATION;
+
         let sources = self.store.sources()?;
         let mut unfinished = sources.iter().filter(|source| source.in_flight().is_some());
         unfinished.try_for_each(|source| {
             self.store
                 .repo(&source.repo_id)
-                .republish_requests(Timestamp::now())
+                .republish_requests(leases_over)
         })
     }
 

@@ -8,7 +8,7 @@ use serde::Deserialize;
 /// A credential. It has no `Display` and no `Serialize`, so leaking one takes a call to
 /// [`Secret::expose`].
 #[derive(Clone, Deserialize)]
-#[serde(transparent)]
+#[serde(from = "String")]
 pub struct Secret(String);
 
 impl Secret {
@@ -47,6 +47,12 @@ impl Secret {
             .strip_prefix("sha256=")
             .and_then(|tag| hex::decode(tag).ok())
             .is_some_and(|tag| hmac::verify(&key, body, &tag).is_ok())
+    }
+}
+
+impl From<String> for Secret {
+    fn from(text: String) -> Self {
+        Self::new(&text)
     }
 }
 

@@ -83,10 +83,7 @@ enum Artifact {
 /// The caller's views of the repository that an id was derived from.
 fn views_of(caller: &Caller, id: &str) -> Result<Vec<RepoView>> {
     let snapshot = SnapshotId::within(id).unwrap_or_default();
-
-    let mut views = caller.repos()?;
-    views.retain(|view| snapshot.repo_key() == Some(&view.source.repo_id.key()));
-    Ok(views)
+    caller.repos_where(|repo| snapshot.repo_key() == Some(&repo.key()))
 }
 
 /// The job that made an artifact, if one of `views` shows its file.

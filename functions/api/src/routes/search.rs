@@ -53,12 +53,6 @@ impl Terms {
                 format!("is longer than {MAX_QUERY_BYTES} bytes"),
             ));
         }
-        if paging.end()? > MAX_HITS {
-            return Err(Problem::invalid(
-                "cursor",
-                format!("a search ends after {MAX_HITS} hits; narrow it"),
-            ));
-        }
 
         let names = self
             .kind
@@ -74,7 +68,7 @@ impl Terms {
             kinds: kinds.map_err(|cause| Problem::invalid("kind", cause))?,
             text: self.q,
             path: self.path,
-            limit: paging.end()?,
+            limit: paging.end()?.min(MAX_HITS),
         })
     }
 }
@@ -178,6 +172,17 @@ fn merge(listings: impl IntoIterator<Item = Listing<Found>>) -> Listing<Found> {
     merged
 }
 
+fn page(paging: &Paging, hits: Listing<Found>) -> Result<Page<Found>> {
+    let mut page = paging.of(hits.cut(Some(MAX_HITS)))?;
+
+    if paging.end()? >= MAX_HITS && page.total > MAX_HITS {
+        page.next = None;
+        page.notes
+            .push(format!("A search ends after its best {MAX_HITS} hits."));
+    }
+    Ok(page)
+}
+
 /// Search a repository's symbols and doc sections.
 #[utoipa::path(get, path = "/v1/repos/{repo}/search", tag = "search", params(Terms, At, Paging),
     responses((status = OK, body = Page<Found>)))]
@@ -188,7 +193,7 @@ async fn search_repo(
     Params(paging): Params<Paging>,
 ) -> Result<Json<Page<Found>>> {
     let query = terms.query(&paging)?;
-    answer(move || paging.of(in_repo(&view, &at, &query)?)).await
+    answer(move || page(&paging, in_repo(&view, &at, &query)?)).await
 }
 
 /// Search a library, whether it is synced or hand-written.
@@ -203,8 +208,8 @@ async fn search_library(
     let query = terms.query(&paging)?;
 
     answer(move || match RepoView::of_library(&api, library.clone())? {
-        Some(view) => paging.of(in_repo(&view, &At::LATEST, &query)?),
-        None => paging.of(in_handwritten(&api, &library, &query)?),
+        Some(view) => page(&paging, in_repo(&view, &At::LATEST, &query)?),
+        None => page(&paging, in_handwritten(&api, &library, &query)?),
     })
     .await
 }
@@ -226,7 +231,10 @@ async fn search_all(
 
         let synced = synced.map(|view| in_repo(view, &At::LATEST, &query));
         let plain = plain.map(|library| in_handwritten(&caller.api, library, &query));
-        paging.of(merge(synced.chain(plain).collect::<Result<Vec<_>>>()?))
+        page(
+            &paging,
+            merge(synced.chain(plain).collect::<Result<Vec<_>>>()?),
+        )
     })
     .await
 }

@@ -184,17 +184,15 @@ async fn sync_repo(view: RepoView, _: MayWrite) -> Result<(StatusCode, Json<Queu
 #[utoipa::path(get, path = "/v1/syncs/{token}", tag = "syncs", responses((status = OK, body = SyncBody)))]
 async fn get_sync(caller: Caller, token: Ids<String>) -> Result<Json<SyncBody>> {
     answer(move || {
-        let views = caller.repos()?;
-        let repo_ids = views.iter().map(|view| &view.source.repo_id);
-        let sync = caller.api.store.find_sync(&token.0.into(), repo_ids)?;
+        let unknown = || Problem::not_found("sync");
+        let sync = caller
+            .api
+            .store
+            .find_sync(&token.0.into(), &caller.repo_ids()?)?
+            .ok_or_else(unknown)?;
 
-        let found = sync.and_then(|sync| {
-            let view = views
-                .iter()
-                .find(|view| view.source.repo_id == sync.repo_id)?;
-            Some(SyncBody::new(view, sync))
-        });
-        found.unwrap_or_else(|| Err(Problem::not_found("sync")))
+        let views = caller.repos_where(|id| *id == sync.repo_id)?;
+        SyncBody::new(views.first().ok_or_else(unknown)?, sync)
     })
     .await
 }

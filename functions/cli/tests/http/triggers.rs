@@ -4,6 +4,7 @@ use std::sync::{Arc, Condvar, Mutex};
 use std::thread;
 
 use codewake_tests::Behaviour;
+use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 use crate::client::{Client, eventually, text};
@@ -16,6 +17,7 @@ on_both_back_ends!(
     the_hourly_limit_is_a_setting,
     a_signed_push_to_the_default_branch_queues_a_sync,
     a_push_during_a_sync_is_not_lost,
+    a_library_deleted_during_its_fetch_leaves_nothing,
     private_syncs_keep_to_their_limit_and_hold_up_no_public_one,
 );
 
@@ -202,6 +204,40 @@ fn a_push_during_a_sync_is_not_lost(site: Site) {
     assert_eq!(client.files(&library), ["README.md", "new.md"]);
     assert_eq!(client.read(&library)["commit_sha"], second.as_str());
     assert_eq!(client.read(&format!("{library}/runs"))["total"], 2);
+}
+
+fn a_library_deleted_during_its_fetch_leaves_nothing(site: Site) {
+    let (_repo, url) = site.publish("acme/docs", README);
+    let gate = Gate::guarding(&site);
+    let (_server, client) = site.start();
+
+    gate.let_pass(Some(0));
+    let library = create_private(&client, &url);
+    gate.await_waiting(1);
+    let repo = site
+        .store()
+        .repo(&site.store().sources().unwrap()[0].repo_id);
+    client.send("DELETE", &library, "").expect(204);
+
+    gate.let_pass(None);
+    eventually(|| {
+        client
+            .get("/metrics")
+            .text
+            .lines()
+            .any(|line| {
+                line.starts_with(r#"codewake_stage_messages_total{stage="sync""#)
+                    && line.ends_with(" 1")
+            })
+            .then_some(())
+    });
+    site.store()
+        .tick(Timestamp::now() + SignedDuration::from_mins(21))
+        .unwrap();
+
+    assert_eq!(site.store().sources().unwrap(), []);
+    assert!(repo.ports().objects.list("").unwrap().is_empty() && repo.syncs().unwrap().is_empty());
+    assert!(repo.ports().mirror.open(repo.id()).unwrap().is_none());
 }
 
 fn private_syncs_keep_to_their_limit_and_hold_up_no_public_one(site: Site) {
