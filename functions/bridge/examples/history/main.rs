@@ -83,6 +83,7 @@ fn consumption(source: &Path) {
     let url = stack.git.serve("repo", &clone);
 
     let sync = |title: &str| {
+        usage::wait_until_quiet(&stack);
         let before = Usage::of(&stack);
         stack.invoke_with("sync", &json!({ "url": url })).unwrap();
         usage::wait_until_quiet(&stack);
