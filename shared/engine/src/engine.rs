@@ -122,6 +122,11 @@ impl Engine {
         changes.into_iter().filter_map(apply).collect()
     }
 
+    /// How many documents the last advance had to link.
+    pub fn relinked_documents(&self) -> usize {
+        self.docs.relinked()
+    }
+
     pub(crate) fn link_docs(&mut self, files: &[FileChange]) -> Vec<Dangling> {
         for FileChange {
             path,

@@ -2,6 +2,7 @@
 //!
 //! A graph is a pure function of the tree's facts. This crate does no I/O and has no clock.
 
+pub mod analysis;
 pub mod docs;
 mod engine;
 pub mod go;

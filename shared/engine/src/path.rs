@@ -4,7 +4,7 @@ use std::iter;
 
 /// The directory that holds `path`.
 pub fn directory(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(directory, _)| directory)
+    &path[..path.bytes().rposition(|byte| byte == b'/').unwrap_or(0)]
 }
 
 pub fn file_name(path: &str) -> &str {

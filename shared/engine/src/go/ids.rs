@@ -52,18 +52,16 @@ pub fn decl_id(found: DeclRef) -> SmolStr {
 
 /// What tells a declaration from its namesakes: nothing if it has none, else its build, else its place.
 fn distinction(found: DeclRef) -> SmolStr {
-    let (decl, file) = (found.decl(), found.file);
+    let file = found.file;
     let namesakes = || {
-        let named = found
-            .directory
-            .named(&decl.receiver, &decl.name, found.name_hash());
+        let named = found.directory.named(found.name_hash());
         named.filter(move |other| {
             other.file.package() == file.package() && other.address() != found.address()
         })
     };
 
-    let needs_place =
-        is_anonymous(decl) || namesakes().any(|other| other.file.build.label == file.build.label);
+    let needs_place = is_anonymous(found.decl())
+        || namesakes().any(|other| other.file.build.label == file.build.label);
     match (needs_place, found.placed.ordinal) {
         (true, 0) => format_smolstr!("@{}", path::file_name(&file.path)),
         (true, ordinal) => format_smolstr!("@{}~{ordinal}", path::file_name(&file.path)),

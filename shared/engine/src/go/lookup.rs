@@ -6,24 +6,24 @@
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-/// A receiver, which is empty for all but methods, and a name.
+/// A receiver, which is empty for all but methods, and a name. It is long enough to stand for them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NameHash {
-    pub receiver: u32,
-    pub name: u32,
+    pub receiver: u64,
+    whole: u64,
 }
 
 impl NameHash {
     pub fn new(receiver: &str, name: &str) -> Self {
-        let short = |text: &str| xxh3_64(text.as_bytes()) as u32;
+        let receiver = if receiver.is_empty() {
+            0
+        } else {
+            xxh3_64(receiver.as_bytes())
+        };
         Self {
-            receiver: short(receiver),
-            name: short(name),
+            receiver,
+            whole: xxh3_64(name.as_bytes()) ^ receiver.rotate_left(1),
         }
-    }
-
-    fn bits(self) -> u64 {
-        u64::from(self.receiver) << 32 | u64::from(self.name)
     }
 }
 
@@ -41,22 +41,19 @@ impl PathHash {
 pub struct Lookup(#[serde(with = "postcard::fixint::le")] u32);
 
 impl Lookup {
-    /// Anything about vendored code, which changes seldom and is never linked itself.
-    pub const VENDOR: Self = Self(0);
-
     /// Which declarations in a directory have this name, of what kind and in which files?
     pub fn binding(directory: PathHash, name: NameHash) -> Self {
-        Self::new(1, directory, name.bits())
+        Self::new(1, directory, name.whole)
     }
 
-    /// What type has the declaration of this name?
+    /// What type has the declaration of this name? For a struct, this leaves out its named fields.
     pub fn shape(directory: PathHash, name: NameHash) -> Self {
-        Self::new(2, directory, name.bits())
+        Self::new(2, directory, name.whole)
     }
 
     /// Which methods has this name's receiver?
     pub fn methods(directory: PathHash, name: NameHash) -> Self {
-        Self::new(3, directory, name.receiver.into())
+        Self::new(3, directory, name.receiver)
     }
 
     /// Which names in a directory are aliases of which others?
@@ -67,6 +64,21 @@ impl Lookup {
     /// What does a file import under this name?
     pub fn import(file: PathHash, name: &str) -> Self {
         Self::new(5, file, xxh3_64(name.as_bytes()))
+    }
+
+    /// Has a struct a field of this name, and of what type?
+    pub fn field(directory: PathHash, owner: &str, name: &str) -> Self {
+        Self::new(6, directory, NameHash::new(owner, name).whole)
+    }
+
+    /// Which fields has a struct, and in what order?
+    pub fn fields(directory: PathHash, owner: &str) -> Self {
+        Self::new(7, directory, NameHash::new(owner, "").receiver)
+    }
+
+    /// Which vendored packages have this import path?
+    pub fn vendored(import_path: &str) -> Self {
+        Self::new(8, PathHash::of(import_path), 0)
     }
 
     pub fn bits(self) -> usize {

@@ -3,6 +3,7 @@
 //! `program` says which declarations exist, `check` what the names in one of them mean, and `link`
 //! which of them to check again after a change.
 
+pub(crate) mod api;
 mod check;
 mod ids;
 mod link;

@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 use super::scopes::Local;
 use super::{Checker, Constant, Notes};
 use crate::go::lookup::Lookup;
-use crate::go::program::DeclRef;
+use crate::go::program::{DeclRef, Origin};
 use crate::go::types::{Named, Signature, Type, TypeParam};
 
 #[derive(Clone, Copy)]
@@ -51,15 +51,29 @@ impl<'a> Checker<'a> {
             Some(memo) => memo.as_ref().and_then(|memo| memo.header),
             None => {
                 self.headers.insert(decl.address(), None);
-                let (header, notes) = self.reading(decl, |checker| {
+                let (header, mut notes) = self.reading(decl, |checker| {
                     let header = checker.read_header();
                     (!checker.frame.cyclic).then_some(header)
                 });
+                if decl.file.origin == Origin::Vendor {
+                    let imports = decl.file.facts.imports.iter();
+                    notes
+                        .lookups
+                        .extend(imports.map(|import| Lookup::vendored(&import.path)));
+                    notes.lookups.sort_unstable();
+                    notes.lookups.dedup();
+                }
                 self.headers
                     .insert(decl.address(), Some(Memo { header, notes }));
                 header
             }
         };
+        // Vendored code is never linked, so whoever reads it takes on the questions that it asked.
+        if decl.file.origin == Origin::Vendor
+            && let Some(Some(memo)) = self.headers.get(&decl.address())
+        {
+            self.frame.notes.lookups.extend(&memo.notes.lookups);
+        }
         self.frame.cyclic |= header.is_none();
         header.unwrap_or(Header::of(Type::Unknown))
     }

@@ -1,10 +1,11 @@
 //! Type arguments: those that a call gives, and those that follow from its arguments.
 
-use std::ptr;
+use std::{mem, ptr};
 
 use super::Checker;
 use super::member::Selection;
 use super::underlying::MAX_HOPS;
+use crate::go::lookup::Lookup;
 use crate::go::types::{Signature, Type, TypeParam};
 
 /// How many pairs of types one call may compare. Recursive constraints have no other end.
@@ -184,7 +185,17 @@ impl<'a> Checker<'a> {
                 structure => (structure, self.core(actual)),
             },
         };
-        if std::mem::discriminant(&pattern) == std::mem::discriminant(&actual) {
+        for side in [pattern, actual] {
+            if let Type::Struct(body) = side
+                && let Some(owner) = body.home.owner
+            {
+                self.ask(
+                    owner.file.origin,
+                    Lookup::fields(owner.directory.hash, &owner.decl().name),
+                );
+            }
+        }
+        if mem::discriminant(&pattern) == mem::discriminant(&actual) {
             for (pattern, actual) in pattern.parts().into_iter().zip(actual.parts()) {
                 self.unify(pattern, actual, inference);
             }

@@ -200,12 +200,31 @@ impl<'a> Checker<'a> {
             underlying => underlying,
         };
         match underlying {
-            Type::Struct(body) => field(body, wanted),
+            Type::Struct(body) => self.field(body, wanted),
             Type::Interface(body) => {
                 self.interface_method(body, body, wanted, &mut { MAX_HOPS * MAX_HOPS })
             }
             _ => None,
         }
+    }
+
+    fn field(&mut self, body: &Struct<'a>, wanted: Wanted<'a, '_>) -> Option<Selection<'a>> {
+        let owner = body.home.owner;
+        if let Some(owner) = owner {
+            self.ask(
+                owner.file.origin,
+                Lookup::field(owner.directory.hash, &owner.decl().name, wanted.name),
+            );
+        }
+
+        let field = body
+            .fields
+            .iter()
+            .find(|field| wanted.is(field.name, body.home.package))?;
+        let target = owner
+            .filter(|_| field.name != "_")
+            .map(|owner| Target::Member(owner, field.name));
+        Some(Selection::Field(field.ty, target))
     }
 
     fn declared_method(
@@ -365,16 +384,4 @@ impl<'a> Checker<'a> {
             underlying => !matches!(underlying, Type::Unknown | Type::Outside(_)),
         }
     }
-}
-
-fn field<'a>(body: &Struct<'a>, wanted: Wanted<'a, '_>) -> Option<Selection<'a>> {
-    let field = body
-        .fields
-        .iter()
-        .find(|field| wanted.is(field.name, body.home.package))?;
-    let owner = body.home.owner.filter(|_| field.name != "_");
-    Some(Selection::Field(
-        field.ty,
-        owner.map(|owner| Target::Member(owner, field.name)),
-    ))
 }

@@ -160,12 +160,10 @@ impl<'a> Checker<'a> {
         });
     }
 
-    /// Records a question about code of the given origin.
+    /// Records a question about code of the given origin, unless that can never change.
     fn ask(&mut self, origin: Origin, lookup: Lookup) {
-        match origin {
-            Origin::Own => self.frame.notes.lookups.push(lookup),
-            Origin::Vendor => self.frame.notes.lookups.push(Lookup::VENDOR),
-            Origin::Standard => {}
+        if origin != Origin::Standard {
+            self.frame.notes.lookups.push(lookup);
         }
     }
 

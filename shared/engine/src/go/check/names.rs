@@ -23,18 +23,25 @@ impl<'a> Checker<'a> {
         let (directory, hash) = (package.directory, NameHash::new(receiver, name));
         self.ask(directory.origin, Lookup::binding(directory.hash, hash));
 
-        let namesakes = directory.named(receiver, name, hash);
-        let mut found: Vec<_> = namesakes
-            .filter(|decl| decl.file.package() == package.name && self.sees(decl.file))
-            .collect();
-        if found.len() > 1 {
-            let here = self.frame.decl.file;
-            found.sort_by_key(|decl| !decl.file.build.is_default);
-            if let Some(&own) = found.iter().find(|decl| ptr::eq(decl.file, here)) {
-                found = vec![own];
-            }
+        let mut namesakes = directory
+            .named(hash)
+            .filter(|decl| decl.file.package() == package.name && self.sees(decl.file));
+        let Some(first) = namesakes.next() else {
+            return &[];
+        };
+        let Some(second) = namesakes.next() else {
+            return self.arena.alloc([first]);
+        };
+
+        let mut twins: Vec<_> = [first, second].into_iter().chain(namesakes).collect();
+        twins.sort_by_key(|decl| !decl.file.build.is_default);
+        match twins
+            .iter()
+            .find(|decl| ptr::eq(decl.file, self.frame.decl.file))
+        {
+            Some(&own) => self.arena.alloc([own]),
+            None => self.alloc_list(&twins),
         }
-        self.alloc_list(&found)
     }
 
     fn sees(&mut self, file: &'a SourceFile) -> bool {

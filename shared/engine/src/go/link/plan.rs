@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::sync::Arc;
 
+use codewake_extract::go::ast::{Expr, Header, TypeSpec};
 use codewake_extract::go::{Decl, Placed};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -12,7 +13,7 @@ use smol_str::SmolStr;
 use super::linked_file::LinkedFile;
 use super::links::Links;
 use crate::go::lookup::{Lookup, NameHash};
-use crate::go::program::{Import, Origin, Program, SourceFile};
+use crate::go::program::{Directory, Import, Origin, Program, SourceFile};
 use crate::{FileChange, path};
 
 /// For each declaration of a file, the position in the old file of the links that it keeps.
@@ -25,6 +26,8 @@ pub struct Planner<'a> {
     plan: Plan,
     /// Lookups whose answers changed, and whose askers have yet to be found.
     pending: FxHashSet<Lookup>,
+    /// The shapes of the structs whose fields alone changed. They make no one stale.
+    reshaped_structs: Vec<Lookup>,
 }
 
 #[derive(Default)]
@@ -47,6 +50,7 @@ impl<'a> Planner<'a> {
             linked,
             plan: Plan::default(),
             pending: FxHashSet::default(),
+            reshaped_structs: Vec::new(),
         }
     }
 
@@ -65,12 +69,7 @@ impl<'a> Planner<'a> {
             .map(|change| path::directory(&change.path))
             .dedup()
         {
-            if let (Some(old), Some(new)) =
-                (before.directory(directory), after.directory(directory))
-                && old.aliases != new.aliases
-            {
-                self.invalidate(Lookup::aliases(new.hash));
-            }
+            self.compare_directories(before.directory(directory), after.directory(directory));
         }
 
         if layout_changed {
@@ -92,6 +91,7 @@ impl<'a> Planner<'a> {
             let lookups = mem::take(&mut self.pending);
             self.mark_askers(&lookups);
         }
+        self.plan.changed.extend(self.reshaped_structs);
         self.plan
     }
 
@@ -118,11 +118,44 @@ impl<'a> Planner<'a> {
         ));
     }
 
+    /// A changed field of a struct concerns only those who selected that name.
+    fn invalidate_header(&mut self, file: &SourceFile, was: &Decl, is: &Decl) {
+        if file.origin != Origin::Own || !differs_in_fields_alone(was, is) {
+            return self.invalidate_shape(file, is);
+        }
+
+        let (old, new) = (field_types(was), field_types(is));
+        for name in old
+            .keys()
+            .chain(new.keys())
+            .filter(|&name| old.get(name) != new.get(name))
+        {
+            self.invalidate(Lookup::field(file.directory_hash, &is.name, name));
+        }
+        self.invalidate(Lookup::fields(file.directory_hash, &is.name));
+        self.reshaped_structs.push(Lookup::shape(
+            file.directory_hash,
+            NameHash::new("", &is.name),
+        ));
+    }
+
+    fn compare_directories(&mut self, old: Option<&Directory>, new: Option<&Directory>) {
+        let Some(either) = old.or(new) else { return };
+        if old
+            .zip(new)
+            .is_some_and(|(old, new)| old.aliases != new.aliases)
+        {
+            self.invalidate(Lookup::aliases(either.hash));
+        }
+        if either.origin == Origin::Vendor
+            && old.map(|old| &old.package) != new.map(|new| &new.package)
+        {
+            self.invalidate(Lookup::vendored(either.outside_path()));
+        }
+    }
+
     fn compare_files(&mut self, old: Option<&'a SourceFile>, new: Option<&'a SourceFile>) {
         let Some(either) = old.or(new) else { return };
-        if either.origin == Origin::Vendor {
-            return self.invalidate(Lookup::VENDOR);
-        }
 
         let kept = match (old, new) {
             (Some(old), Some(new)) if old.same_setting(new) => {
@@ -136,7 +169,9 @@ impl<'a> Planner<'a> {
                 vec![None; new.map_or(0, |file| file.facts.decls.len())]
             }
         };
-        self.plan.files.insert(either.path.clone(), kept);
+        if either.origin == Origin::Own {
+            self.plan.files.insert(either.path.clone(), kept);
+        }
     }
 
     /// Invalidates the names that a file's imports bind differently, and says whether there are any.
@@ -207,7 +242,7 @@ impl<'a> Planner<'a> {
             match was {
                 Some(was) if unchanged || was.header == is.header => {}
                 Some(was) if (was.kind, was.alias) == (is.kind, is.alias) => {
-                    self.invalidate_shape(new, is)
+                    self.invalidate_header(new, was, is)
                 }
                 _ => self.invalidate_name(new, is),
             }
@@ -232,10 +267,11 @@ impl<'a> Planner<'a> {
     fn mark_askers(&mut self, lookups: &FxHashSet<Lookup>) {
         let asked = |list: &[Lookup]| list.iter().any(|lookup| lookups.contains(lookup));
 
+        let probes = Vec::from_iter(lookups.iter().copied());
         for (path, linked) in self
             .linked
             .iter()
-            .filter(|(_, linked)| linked.may_have_asked(lookups))
+            .filter(|(_, linked)| linked.may_have_asked(&probes))
         {
             let Some(old) = self.before.file(path) else {
                 continue;
@@ -264,4 +300,28 @@ impl<'a> Planner<'a> {
             }
         }
     }
+}
+
+/// Whether both are structs with the same type parameters and embedded fields.
+fn differs_in_fields_alone(was: &Decl, is: &Decl) -> bool {
+    let frame = |decl: &Decl| match decl.header.unpack() {
+        Header::Type(TypeSpec {
+            type_params,
+            alias: false,
+            ty: Expr::Struct(mut fields),
+        }) => {
+            fields.retain(|field| field.names.is_empty());
+            Some((type_params, fields))
+        }
+        _ => None,
+    };
+    frame(was).is_some_and(|was| Some(was) == frame(is))
+}
+
+/// The hash of each field's type. Of a repeated name, the first counts.
+fn field_types(decl: &Decl) -> FxHashMap<&str, u64> {
+    let members = decl.members.iter().rev();
+    members
+        .map(|member| (member.name.as_str(), member.outline.hashes.header))
+        .collect()
 }

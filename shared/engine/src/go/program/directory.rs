@@ -135,27 +135,19 @@ impl Directory {
     }
 
     /// The declarations of one name, in any package or build, in the order of their files.
-    pub fn named<'a>(
-        &'a self,
-        receiver: &str,
-        name: &str,
-        hash: NameHash,
-    ) -> impl Iterator<Item = DeclRef<'a>> {
-        let start = self.index.partition_point(|entry| entry.name < hash);
+    pub fn named(&self, name: NameHash) -> impl Iterator<Item = DeclRef<'_>> {
+        let start = self.index.partition_point(|entry| entry.name < name);
         let entries = self.index[start..]
             .iter()
-            .take_while(move |entry| entry.name == hash);
-        entries
-            .map(|entry| self.decl(entry))
-            .filter(move |found| found.decl().name == name && found.decl().receiver == receiver)
+            .take_while(move |entry| entry.name == name);
+        entries.map(|entry| self.decl(entry))
     }
 
     /// The declarations with a receiver of this name, or with none if it is empty.
-    pub fn with_receiver<'a>(&'a self, receiver: &str) -> impl Iterator<Item = DeclRef<'a>> {
-        let entries = receiver_range(&self.index, receiver).iter();
-        entries
+    pub fn with_receiver(&self, receiver: &str) -> impl Iterator<Item = DeclRef<'_>> {
+        receiver_range(&self.index, receiver)
+            .iter()
             .map(|entry| self.decl(entry))
-            .filter(move |found| found.decl().receiver == receiver)
     }
 
     /// The import path of a vendored or standard package.

@@ -27,6 +27,7 @@ pub struct SourceFile {
     pub is_incomplete: bool,
     pub path_hash: PathHash,
     pub directory_hash: PathHash,
+    directory_len: usize,
     /// The positions of the declarations that can be named, by name.
     pub(super) names: Vec<(NameHash, u32)>,
     /// Each `type A = B` whose `B` is a plain name. A method declared on `A` belongs to `B`.
@@ -66,6 +67,7 @@ impl SourceFile {
             is_incomplete: false,
             path_hash: PathHash::of(&path),
             directory_hash: PathHash::of(path::directory(&path)),
+            directory_len: path::directory(&path).len(),
             names,
             aliases,
             path,
@@ -74,7 +76,7 @@ impl SourceFile {
     }
 
     pub fn directory(&self) -> &str {
-        path::directory(&self.path)
+        &self.path[..self.directory_len]
     }
 
     pub fn package(&self) -> &SmolStr {
