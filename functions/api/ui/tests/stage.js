@@ -66,7 +66,8 @@ async function startGitHost(root) {
     const headers = Object.fromEntries(lines.map((line) => line.split(": ")));
     response.writeHead(parseInt(headers.Status ?? "200"), headers).end(output.subarray(end + 4));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  // A failed set-up must not leave the test run waiting on this server.
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
   return { server, host: `127.0.0.1:${port}` };
 }

@@ -108,7 +108,7 @@ function Risk({ risk }) {
   return html`
     <${Card} title="Risk" aside=${html`<${Badge} tone=${RISK_TONES[risk.level]}>${risk.level}<//>`}>
       <${Rows} items=${risk.reasons} empty="Nothing here raises the risk.">
-        ${(/** @type {string} */ reason) => html`<${Sentence} text=${reason} />`}
+        ${(/** @type {string} */ reason) => html`<p class="reason"><${Sentence} text=${reason} /></p>`}
       <//>
     <//>
   `;
