@@ -5,9 +5,12 @@ use std::sync::Arc;
 use codewake_contracts::RepoId;
 use codewake_engine::image::Image;
 use codewake_search::Index;
+use codewake_store::Manifest;
+use codewake_store::filter::FilterUnion;
 use quick_cache::sync::Cache;
 
 use crate::history::History;
+use crate::visible::Visible;
 
 const ENTRIES: usize = 32;
 
@@ -19,6 +22,8 @@ pub struct SnapshotCache(pub(crate) Arc<Shelves>);
 
 pub(crate) struct Shelves {
     pub images: Shelf<Image>,
+    pub views: Cache<((RepoId, String), FilterUnion), Visible>,
+    pub manifests: Shelf<Arc<Manifest>>,
     pub indexes: Shelf<Arc<Index>>,
     pub histories: Shelf<Arc<History>>,
 }
@@ -27,6 +32,8 @@ impl Default for Shelves {
     fn default() -> Self {
         Self {
             images: Cache::new(ENTRIES),
+            views: Cache::new(ENTRIES),
+            manifests: Cache::new(ENTRIES),
             indexes: Cache::new(ENTRIES),
             histories: Cache::new(ENTRIES),
         }

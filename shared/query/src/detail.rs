@@ -17,7 +17,7 @@ impl Snapshot {
         let file = symbol.file().filter(|_| symbol.kind != NodeKind::File);
         let text = file.map(|file| self.text(file)).transpose()?.flatten();
         let source = |text| lines(text, symbol.start_line, symbol.end_line).join("\n");
-        let history = self.repository().history(self.commit())?;
+        let history = self.repository().recent_history(self.commit())?;
 
         Ok(SymbolDetail {
             node: symbol.to_node(),

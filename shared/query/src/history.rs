@@ -18,24 +18,32 @@ pub(crate) struct History {
 
 impl Repository {
     pub(crate) fn history(&self, tip: &CommitSha) -> Result<Arc<History>> {
-        let load = || {
-            let log = self.repo().log(tip)?;
-            let symbols = self.repo().symbol_log(&log)?;
-            Ok(Arc::new(History { log, symbols }))
-        };
-
         // The log grows for as long as a sync runs.
-        let settled = self
+        if self
             .repo()
             .source()?
-            .filter(|source| source.in_flight().is_none());
-        match settled.and_then(|source| source.head) {
-            Some(head) => {
-                let key = self.key(&format!("{}/{tip}", head.finalised_at));
-                self.shelves().histories.get_or_insert_with(&key, load)
-            }
-            None => load(),
+            .is_none_or(|source| source.in_flight().is_some())
+        {
+            return self.load_history(tip);
         }
+        self.recent_history(tip)
+    }
+
+    /// The history, which may lack what a running sync has added since it was first asked for.
+    pub(crate) fn recent_history(&self, tip: &CommitSha) -> Result<Arc<History>> {
+        let source = self.source()?;
+        let finalised_at = source.head.as_ref().map(|head| head.finalised_at);
+
+        let key = self.key(&format!("{finalised_at:?}/{:?}/{tip}", source.in_flight()));
+        self.shelves()
+            .histories
+            .get_or_insert_with(&key, || self.load_history(tip))
+    }
+
+    fn load_history(&self, tip: &CommitSha) -> Result<Arc<History>> {
+        let log = self.repo().log(tip)?;
+        let symbols = self.repo().symbol_log(&log)?;
+        Ok(Arc::new(History { log, symbols }))
     }
 }
 

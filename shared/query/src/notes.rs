@@ -1,7 +1,7 @@
 //! The sentences that say why an answer could be missing something.
 
 use codewake_contracts::graph::NodeKind;
-use codewake_engine::graph::{Ix, Relation, Symbol, Traits, View};
+use codewake_engine::graph::{Ix, Relation, Symbol, View};
 use itertools::Itertools;
 
 use crate::neighbours;
@@ -86,11 +86,10 @@ pub(crate) fn cannot_implement(graph: &Visible, node: Ix) -> Option<String> {
 
 /// Files that the graph holds only in part.
 pub(crate) fn unread_files(graph: &Visible) -> Option<String> {
-    let files = graph.of_kind(NodeKind::File);
-    let mut unread = files.filter(|&file| graph.traits(file).contains(Traits::INCOMPLETE));
+    let (&first, others) = graph.incomplete_files().split_first()?;
 
-    let first = graph.path(unread.next()?);
-    Some(match unread.count() {
+    let first = graph.path(first);
+    Some(match others.len() {
         0 => format!("{first} could not be read in full, so it could add to this"),
         more => {
             format!("{first} and {more} more could not be read in full, so they could add to this")

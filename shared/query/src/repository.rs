@@ -10,6 +10,7 @@ use codewake_store::{self as store, Repo, Source};
 
 use crate::cache::Shelves;
 use crate::hidden::Hidden;
+use crate::visible::Visible;
 use crate::{QueryError, Result, Snapshot, SnapshotCache};
 
 /// Cheap to make and to clone. Each question reads the store as it stands.
@@ -74,20 +75,23 @@ impl Repository {
             None => head.commit_sha.clone(),
         };
 
-        let images = &self.shelves().images;
-        let image = if commit == head.commit_sha {
-            images.get_or_insert_with(&self.key(&head.image), || self.stored_image(&head))?
-        } else {
-            let key = self.key(&format!("{}/{commit}", head.image));
-            images.get_or_insert_with(&key, || self.built_image(&commit))?
+        let is_head = commit == head.commit_sha;
+        let key = self.key(&format!("{}/{commit}", head.image));
+        let load = || {
+            if is_head {
+                self.stored_image(&head)
+            } else {
+                self.built_image(&commit)
+            }
         };
-        Ok(Snapshot::new(
-            self.clone(),
-            head,
-            commit,
-            image,
-            self.hidden()?,
-        ))
+
+        let (Shelves { images, views, .. }, hidden) = (self.shelves(), self.hidden()?);
+        let graph = views.get_or_insert_with(&(key.clone(), hidden.0.clone()), || {
+            images
+                .get_or_insert_with(&key, load)
+                .map(|image| Visible::new(image, &hidden))
+        })?;
+        Ok(Snapshot::new(self.clone(), head, commit, graph, hidden))
     }
 
     /// The commit of the latest snapshot.

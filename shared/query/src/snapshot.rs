@@ -1,9 +1,10 @@
 //! The graph at one commit. The other modules of this crate add its questions.
 
+use std::sync::Arc;
+
 use codewake_contracts::CommitSha;
 use codewake_contracts::graph::Node;
 use codewake_engine::graph::Ix;
-use codewake_engine::image::Image;
 use codewake_extract::markdown;
 use codewake_store as store;
 
@@ -25,10 +26,9 @@ impl Snapshot {
         repository: Repository,
         head: store::Snapshot,
         commit: CommitSha,
-        image: Image,
+        graph: Visible,
         hidden: Hidden,
     ) -> Self {
-        let graph = Visible::new(image, &hidden);
         Self {
             repository,
             head,
@@ -80,7 +80,11 @@ impl Snapshot {
         }
 
         let repo = self.repository.repo();
-        let mut texts = repo.source_texts(&self.head, paths)?;
+        let (id, manifests) = (&self.head.snapshot_id, &self.repository.shelves().manifests);
+        let key = self.repository.key(id.as_str());
+        let manifest = manifests.get_or_insert_with(&key, || repo.manifest(id).map(Arc::new))?;
+
+        let mut texts = repo.texts(&manifest, paths)?;
         if paths.iter().any(|path| markdown::is_markdown(path)) {
             let documents = repo.documents(&self.head.snapshot_id)?;
             for (path, text) in paths.iter().zip(&mut texts) {

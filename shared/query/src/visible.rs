@@ -2,6 +2,8 @@
 //!
 //! Every question about a snapshot reads this view, so none can forget the filter.
 
+use std::sync::{Arc, OnceLock};
+
 use codewake_contracts::graph::{Node, NodeKind};
 use codewake_engine::graph::{Ix, Relation, Symbol, Traits, View};
 use codewake_engine::image::Image;
@@ -12,7 +14,8 @@ use crate::hidden::Hidden;
 #[derive(Clone)]
 pub(crate) struct Visible {
     image: Image,
-    hidden: FxHashSet<Ix>,
+    hidden: Arc<FxHashSet<Ix>>,
+    incomplete_files: Arc<OnceLock<Vec<Ix>>>,
 }
 
 impl Visible {
@@ -22,7 +25,21 @@ impl Visible {
             let prose = image.nodes().filter(|&node| image.kind(node).is_prose());
             hidden.extend(prose.filter(|&node| files.contains(image.path(node))));
         }
-        Self { image, hidden }
+        Self {
+            image,
+            hidden: Arc::new(hidden),
+            incomplete_files: Arc::default(),
+        }
+    }
+
+    /// The files that could not be read in full.
+    pub fn incomplete_files(&self) -> &[Ix] {
+        self.incomplete_files.get_or_init(|| {
+            let files = self.of_kind(NodeKind::File);
+            files
+                .filter(|&file| self.traits(file).contains(Traits::INCOMPLETE))
+                .collect()
+        })
     }
 
     /// The graph with nothing hidden, for what is shared among askers and filters by itself.
