@@ -12,7 +12,14 @@ pub(crate) struct ApiChange {
     /// Importers can now do something that they could not.
     pub grew: bool,
     /// The symbols that documents mention and whose old uses no longer fit, public or not.
-    pub reshaped: Vec<Ix>,
+    pub reshaped: Vec<Reshaped>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reshaped {
+    pub node: Ix,
+    /// It could not be called without any, so `Name()` was never a call of it.
+    pub needed_arguments: bool,
 }
 
 #[derive(Debug)]

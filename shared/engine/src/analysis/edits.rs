@@ -5,10 +5,10 @@ use codewake_contracts::graph::NodeKind;
 use rustc_hash::FxHashSet;
 
 use super::comparison::Comparison;
+use super::doubt::Doubts;
 use super::lineage::{self, Successors};
 use super::walk;
-use crate::graph::{Ix, Symbol, Traits, View};
-use crate::path;
+use crate::graph::{Ix, Symbol, View};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Edit {
@@ -23,40 +23,8 @@ pub(super) struct Edit {
     pub rewritten: bool,
 }
 
-/// The changed files that could not be read in full, before or after.
-#[derive(Default)]
-pub(super) struct Unknown<'a> {
-    pub files: FxHashSet<&'a str>,
-    /// A declaration may have moved into a file that no longer parses, so that its whole
-    /// directory's losses are in doubt; and likewise for one that parses again.
-    doubtful_losses: FxHashSet<&'a str>,
-    doubtful_gains: FxHashSet<&'a str>,
-}
-
-impl<'a> Unknown<'a> {
-    pub fn add(&mut self, file: &'a str, before: bool, after: bool) {
-        for (incomplete, directories) in [
-            (before, &mut self.doubtful_gains),
-            (after, &mut self.doubtful_losses),
-        ] {
-            if incomplete {
-                directories.insert(path::directory(file));
-                self.files.insert(file);
-            }
-        }
-    }
-
-    pub fn may_hide_loss(&self, symbol: &Symbol) -> bool {
-        self.doubtful_losses.contains(symbol.directory())
-    }
-
-    pub fn may_hide_gain(&self, symbol: &Symbol) -> bool {
-        self.doubtful_gains.contains(symbol.directory())
-    }
-}
-
 /// In no order.
-pub(super) fn classify(comparison: &Comparison, unknown: &Unknown) -> Vec<Edit> {
+pub(super) fn classify(comparison: &Comparison, doubts: &Doubts) -> Vec<Edit> {
     let (mut removed, mut added, mut edits) = (Vec::new(), Vec::new(), Vec::new());
     for (&node, old) in &comparison.changes.previous {
         let kind = comparison.latest(node).kind;
@@ -64,8 +32,8 @@ pub(super) fn classify(comparison: &Comparison, unknown: &Unknown) -> Vec<Edit> 
             continue;
         }
         match (old, comparison.after(node)) {
-            (Some(old), None) if !unknown.may_hide_loss(old) => removed.push(node),
-            (None, Some(new)) if !unknown.may_hide_gain(new) => added.push(node),
+            (Some(_), None) if !doubts.may_hide_loss(node) => removed.push(node),
+            (None, Some(_)) if !doubts.may_hide_gain(node) => added.push(node),
             (Some(old), Some(new)) if kind != NodeKind::Package => {
                 edits.extend(edited(node, old, node, new))
             }
@@ -177,10 +145,7 @@ fn succeeded(from: Ix, old: &Symbol, node: Ix, new: &Symbol, with_package: bool)
 
 /// A type that came, went or moved tells of its fields and abstract methods.
 fn fold_members(comparison: &Comparison, edits: &mut [Edit]) {
-    let is_part = |node| {
-        comparison.kind(node) == NodeKind::Field
-            || comparison.traits(node).contains(Traits::ABSTRACT)
-    };
+    let is_part = |node| walk::is_part_of_type(comparison, node);
     let types: FxHashSet<(Ix, ChangeKind)> = (edits.iter())
         .filter(|edit| comparison.kind(edit.node).is_type())
         .map(|edit| (edit.node, edit.kind))

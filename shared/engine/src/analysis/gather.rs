@@ -1,6 +1,6 @@
 //! Collects the evidence of a change while its graph is at hand.
 
-use codewake_contracts::analysis::{BreakRule, Widening};
+use codewake_contracts::analysis::{BreakRule, ChangeKind, Widening};
 use codewake_contracts::graph::NodeKind;
 use codewake_extract::{Facts, markdown};
 use itertools::Itertools;
@@ -8,12 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::api::{ApiBreak, ApiChange};
 use super::comparison::Comparison;
-use super::edits::{self, Edit, Unknown};
+use super::doubt::Doubts;
+use super::edits::{self, Edit};
 use super::evidence::{Evidence, Files};
 use super::impact::{self, Reach, is_use};
 use super::packages::Packages;
 use super::selection::{self, Selection};
-use super::{go, stale, untested, wording};
+use super::{go, stale, untested, walk, wording};
 use crate::graph::{Ix, Relation, Traits, View};
 use crate::{Engine, FileChange, Transition};
 
@@ -43,12 +44,12 @@ impl Evidence {
     /// The evidence of `transition`, which must be the last that `engine` made.
     pub fn gather(engine: &Engine, transition: &Transition, scope: Scope) -> Self {
         let comparison = Comparison::new(engine.graph(), &transition.graph);
-        let (files, unknown) = survey(&transition.files);
-        let edits = edits::classify(&comparison, &unknown);
+        let doubts = Doubts::new(&comparison, &transition.files);
+        let mut edits = edits::classify(&comparison, &doubts);
+        go::fold_requalified(&comparison, &transition.files, &mut edits);
 
         let mut api = crate::go::api::compare(engine, transition, &comparison);
-        api.breaks
-            .retain(|found| !unknown.may_hide_loss(comparison.latest(found.node)));
+        api.breaks.retain(|found| !doubts.may_explain(found));
         let ApiChange {
             breaks,
             grew,
@@ -58,7 +59,7 @@ impl Evidence {
         let search = stale::Search {
             comparison: &comparison,
             edits: &edits,
-            unknown: &unknown,
+            doubts: &doubts,
             engine,
         };
         let stale_docs = search.run(&transition.dangling, &reshaped);
@@ -69,12 +70,18 @@ impl Evidence {
             usize::MAX
         };
         let changed = changed_code(&comparison, &edits);
+        let by_fields = changed_only_in_fields(&comparison, &edits);
+        let origins = changed
+            .iter()
+            .copied()
+            .filter(|node| !by_fields.contains(node))
+            .collect_vec();
         let packages = Packages::new(&comparison, comparison.packages());
         let (whole, widened) = go::widen(engine, &packages, &transition.files);
 
         let findings = Findings {
             breaks: with_users(&comparison, &edits, breaks),
-            reach: impact::reach(&comparison, &changed, limit),
+            reach: impact::reach(&comparison, &origins, limit),
             selection: selection::select(&packages, &tested_for(&comparison, &changed), whole),
             widened,
             untested: untested::among(&packages, &testable(&comparison, &edits)),
@@ -83,14 +90,14 @@ impl Evidence {
         Self {
             api_grew: grew,
             stale_docs,
-            files,
+            files: survey(&transition.files),
             ..findings.pack(&comparison)
         }
     }
 }
 
-fn survey(changed: &[FileChange]) -> (Files, Unknown<'_>) {
-    let (mut files, mut unknown) = (Files::default(), Unknown::default());
+fn survey(changed: &[FileChange]) -> Files {
+    let mut files = Files::default();
     let incomplete = |facts: &Option<Facts>| facts.as_ref().is_some_and(Facts::is_incomplete);
 
     for file in changed {
@@ -99,7 +106,6 @@ fn survey(changed: &[FileChange]) -> (Files, Unknown<'_>) {
             is_source && incomplete(&file.before),
             is_source && incomplete(&file.after),
         );
-        unknown.add(&file.path, before, after);
         if after {
             files.unreadable.push(file.path.clone());
         } else if before {
@@ -130,7 +136,7 @@ fn survey(changed: &[FileChange]) -> (Files, Unknown<'_>) {
     files.documents.sort_unstable();
     files.unreadable.sort_unstable();
     files.recovered.sort_unstable();
-    (files, unknown)
+    files
 }
 
 /// The declarations whose change others can notice. One that only went to another file of its
@@ -145,6 +151,35 @@ fn changed_code(comparison: &Comparison, edits: &[Edit]) -> Vec<Ix> {
     nodes
         .filter(|&node| comparison.kind(node).is_declaration())
         .collect()
+}
+
+/// The structs whose change reaches only the users of the fields that changed. A tag or an embedded
+/// type matters wherever the struct is passed.
+fn changed_only_in_fields(comparison: &Comparison, edits: &[Edit]) -> FxHashSet<Ix> {
+    let (mut structs, mut retagged) = (FxHashSet::default(), Vec::new());
+    let fields = edits
+        .iter()
+        .filter(|edit| comparison.kind(edit.node) == NodeKind::Field);
+    for edit in fields.filter(|edit| edit.rewritten || edit.kind == ChangeKind::Renamed) {
+        let owners = walk::owners(comparison, edit.node);
+        let old = comparison.before(edit.from.unwrap_or(edit.node));
+        match old.zip(comparison.after(edit.node)) {
+            Some((old, new)) if old.hashes.body != new.hashes.body => retagged.extend(owners),
+            _ => structs.extend(owners),
+        }
+    }
+    for node in retagged {
+        structs.remove(&node);
+    }
+
+    structs.retain(|&node| {
+        let embedded = walk::related(comparison.outgoing_before(node), Relation::Embeds);
+        let embeds = walk::related(comparison.outgoing(node), Relation::Embeds);
+        let versions = comparison.before(node).zip(comparison.after(node));
+        versions.is_some_and(|(old, new)| old.signature == new.signature)
+            && embedded.sorted().eq(embeds.sorted())
+    });
+    structs
 }
 
 /// Where the search for tests starts: at the changed code, and at unchanged code whose names now
@@ -187,7 +222,9 @@ fn with_users(
         return Vec::new();
     }
     let updated: FxHashSet<Ix> = (edits.iter())
-        .filter(|edit| edit.rewritten || edit.from.is_some_and(|from| from != edit.node))
+        .filter(|edit| {
+            edit.rewritten || edit.folded || edit.from.is_some_and(|from| from != edit.node)
+        })
         .map(|edit| edit.from.unwrap_or(edit.node))
         .collect();
     let successors: FxHashMap<Ix, Ix> = edits

@@ -6,6 +6,7 @@
 
 mod api;
 mod comparison;
+mod doubt;
 mod edits;
 mod evidence;
 mod gather;
@@ -25,7 +26,7 @@ mod verdict;
 mod walk;
 mod wording;
 
-pub(crate) use api::{ApiBreak, ApiChange};
+pub(crate) use api::{ApiBreak, ApiChange, Reshaped};
 pub(crate) use comparison::Comparison;
 pub use evidence::{Evidence, HistoryEntry};
 pub use gather::{MAX_STORED_DEPENDENTS, Scope};

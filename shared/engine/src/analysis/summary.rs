@@ -73,6 +73,17 @@ fn code_clauses(evidence: &Evidence) -> Vec<String> {
             clauses.push(format!("{verb} {}", subjects(symbols, &changes)));
         }
     }
+    let is_edit = |kind| matches!(kind, ChangeKind::Signature | ChangeKind::Body);
+    let changes = evidence.changes.iter();
+    let adapted = changes
+        .filter(|change| change.folded && is_edit(change.kind))
+        .count();
+    if adapted > 0 {
+        clauses.push(format!(
+            "edits {} for the new name",
+            counted(adapted, "user")
+        ));
+    }
     if untold > 0 {
         clauses.push(format!("touches {} in tests", counted(untold, "symbol")));
     }

@@ -142,12 +142,12 @@ fn gaps(evidence: &Evidence) -> Vec<String> {
     if !files.unreadable.is_empty() {
         let files = listed(&files.unreadable, "file");
         gaps.push(format!(
-            "Could not parse {files}, so nothing in the same package is reported as removed."
+            "Could not parse {files}, so what the unread code may hold is not reported as removed."
         ));
     }
     if !files.recovered.is_empty() {
         let files = listed(&files.recovered, "file");
-        gaps.push(format!("Could not parse {files} before this change, so nothing in the same package is reported as added."));
+        gaps.push(format!("Could not parse {files} before this change, so what the unread code may have held is not reported as added."));
     }
     if impact.kinds.len() < impact.total as usize {
         let (nearest, all) = (

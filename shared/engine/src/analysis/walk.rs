@@ -4,7 +4,7 @@ use std::mem;
 
 use codewake_contracts::graph::NodeKind;
 
-use crate::graph::{Ix, Relation, View};
+use crate::graph::{Ix, Relation, Traits, View};
 use crate::path;
 
 /// A set of one graph's nodes.
@@ -35,6 +35,11 @@ pub(super) fn related(
 
 pub(super) fn children(view: &impl View, node: Ix) -> impl Iterator<Item = Ix> {
     related(view.incoming(node), Relation::Within)
+}
+
+/// Whether a node is written inside its type, as a field or an interface's method is.
+pub(super) fn is_part_of_type(view: &impl View, node: Ix) -> bool {
+    view.kind(node) == NodeKind::Field || view.traits(node).contains(Traits::ABSTRACT)
 }
 
 /// The type that a field or method belongs to, with its twins under other build constraints.

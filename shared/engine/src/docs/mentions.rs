@@ -77,7 +77,7 @@ impl<'a> Mentions<'a> {
         let is_compound = is_compound(name);
         let is_capitalised = is_exported(name) && name.contains(char::is_lowercase);
         let could_be_code = match form {
-            Form::Span => step.called || is_compound || is_capitalised,
+            Form::Span | Form::EmptyCall => step.called || is_compound || is_capitalised,
             _ => is_compound,
         };
         if !could_be_code {
@@ -87,8 +87,8 @@ impl<'a> Mentions<'a> {
         let candidates: Vec<&Symbol> = self
             .declarations(name)
             .filter(|symbol| match symbol.kind {
-                NodeKind::Field => form == Form::Span && is_compound && is_exported(name),
-                NodeKind::Method => form == Form::Span,
+                NodeKind::Field => form.is_span() && is_compound && is_exported(name),
+                NodeKind::Method => form.is_span(),
                 _ => true,
             })
             .collect();

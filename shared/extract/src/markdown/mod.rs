@@ -165,6 +165,14 @@ pub enum Form {
     Prose,
     /// A code span that holds the path of a source file; it is the only step.
     File,
+    /// A code span such as `Run()`, which is how prose names a function, whatever that takes.
+    EmptyCall,
+}
+
+impl Form {
+    pub fn is_span(self) -> bool {
+        matches!(self, Self::Span | Self::EmptyCall)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]

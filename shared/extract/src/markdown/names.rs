@@ -26,7 +26,8 @@ pub(super) fn in_span(code: &str, line: u32, mentions: &mut Vec<Mention>) {
     }
 
     if let Some(mention) = whole_name(code, line) {
-        let qualified_call = mention.steps.len() > 1 && code.contains('(');
+        let qualified_call =
+            mention.form == Form::Span && mention.steps.len() > 1 && code.contains('(');
         mentions.push(mention);
         if !qualified_call {
             return;
@@ -78,7 +79,11 @@ fn whole_name(code: &str, line: u32) -> Option<Mention> {
     steps.last_mut()?.called = dress.starts_with('(') || dress.contains("](");
     Some(Mention {
         line,
-        form: Form::Span,
+        form: if dress == "()" {
+            Form::EmptyCall
+        } else {
+            Form::Span
+        },
         import,
         steps,
     })

@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::Differ;
 use super::side::Side;
+use crate::analysis::Reshaped;
 use crate::go::types::{Signature, Type};
 use crate::graph::{Relation, Symbol, View};
 
@@ -29,14 +30,21 @@ impl<'a> Differ<'_, 'a> {
             });
 
         for (node, old, new) in mentioned.sorted_by_key(|(_, old, _)| &old.id) {
-            let fits = match (self.old.type_of(old), self.new.type_of(new)) {
+            let was = self.old.type_of(old);
+            let fits = match (was, self.new.type_of(new)) {
                 (Some(Type::Func(was)), Some(Type::Func(is))) if old.kind.is_callable() => {
                     self.calls_still_fit(was, is)
                 }
                 (Some(was), Some(is)) => self.still_takes(was, is),
                 _ => true,
             };
-            self.change.reshaped.extend((!fits).then_some(node));
+            if !fits {
+                let needed_arguments = matches!(was, Some(Type::Func(was)) if was.params.len() > usize::from(was.variadic));
+                self.change.reshaped.push(Reshaped {
+                    node,
+                    needed_arguments,
+                });
+            }
         }
     }
 

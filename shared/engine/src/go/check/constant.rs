@@ -61,6 +61,7 @@ impl<'a> Checker<'a> {
                 (Operator::Minus, Constant::Int(value)) => value.checked_neg().map(Constant::Int),
                 (Operator::Minus, Constant::Float(value)) => Some(Constant::Float(-value)),
                 (Operator::Not, Constant::Bool(value)) => Some(Constant::Bool(!value)),
+                (Operator::Caret, Constant::Int(value)) => self.complement(inner, value),
                 _ => None,
             },
             Expr::Binary(first, rest) => {
@@ -75,7 +76,33 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// `pkg.Name`, or a conversion of a constant.
+    /// An unsigned value is flipped within its width, taken to be that of a 64-bit platform.
+    fn complement(&mut self, operand: &Expr, value: i128) -> Option<Constant<'a>> {
+        let ty = self.value(operand);
+        let mask = match self.underlying(ty) {
+            Type::Basic("uint8") => u8::MAX.into(),
+            Type::Basic("uint16") => u16::MAX.into(),
+            Type::Basic("uint32") => u32::MAX.into(),
+            Type::Basic("uint64" | "uint" | "uintptr") => u64::MAX.into(),
+            Type::Basic(_) | Type::Untyped(_) => -1_i128,
+            _ => return None,
+        };
+        Some(Constant::Int(value ^ mask))
+    }
+
+    /// The `len` of a constant string or of an array.
+    fn constant_length(&mut self, argument: &Expr) -> Option<Constant<'a>> {
+        if let Some(Constant::String(text)) = self.constant(argument) {
+            return byte_length(text).map(|length| Constant::Int(length as i128));
+        }
+        let ty = self.value(argument);
+        match self.underlying(ty.pointee()) {
+            Type::Array(length, _) => length.map(|length| Constant::Int(length.into())),
+            _ => None,
+        }
+    }
+
+    /// `pkg.Name`, a conversion of a constant, or a `len`.
     fn constant_chain(&mut self, first: &Expr, suffixes: &[Suffix]) -> Option<Constant<'a>> {
         let (converted, argument) = match (self.operand(first), suffixes) {
             (Operand::Package(Imported::Known(directory, name)), [Suffix::Select(ident)]) => {
@@ -84,6 +111,11 @@ impl<'a> Checker<'a> {
             }
             (Operand::Package(import), [Suffix::Select(ident), Suffix::Call { args, .. }]) => {
                 (self.qualified(import, ident), args.first()?)
+            }
+            (Operand::Builtin(_), [Suffix::Call { args, .. }])
+                if first.as_name().is_some_and(|ident| ident.name == "len") =>
+            {
+                return self.constant_length(args.first()?);
             }
             (operand, [Suffix::Call { args, .. }]) => (operand, args.first()?),
             _ => return None,
@@ -116,6 +148,7 @@ impl<'a> Checker<'a> {
             LiteralKind::Rune => rune(quoted()?).map(Constant::Int),
             LiteralKind::String if text.starts_with('`') => {
                 let escaped = quoted()?
+                    .replace('\r', "")
                     .replace('\\', r"\\")
                     .replace('"', r#"\""#)
                     .replace('\n', r"\n")
@@ -191,6 +224,27 @@ fn integer(digits: &str) -> Option<i128> {
         _ => (10, digits),
     };
     i128::from_str_radix(digits, radix).ok()
+}
+
+/// How many bytes the text between a literal's quotes stands for.
+fn byte_length(mut text: &str) -> Option<usize> {
+    let mut length = 0;
+    while let Some(start) = text.find('\\') {
+        let escape = &text[start..];
+        let encoded = |written| {
+            let code = u32::try_from(rune(escape.get(..written)?)?).ok()?;
+            Some((written, char::from_u32(code)?.len_utf8()))
+        };
+        let (written, bytes) = match escape.as_bytes().get(1)? {
+            b'u' => encoded(6)?,
+            b'U' => encoded(10)?,
+            b'x' | b'0'..=b'7' => (4, 1),
+            _ => (2, 1),
+        };
+        length += start + bytes;
+        text = escape.get(written..)?;
+    }
+    Some(length + text.len())
 }
 
 fn rune(text: &str) -> Option<i128> {

@@ -1,0 +1,100 @@
+//! The edits that follow from a package's new name: `old.Open()` has become `fresh.Open()`.
+
+use codewake_contracts::analysis::ChangeKind;
+use codewake_contracts::graph::NodeKind;
+use codewake_extract::Facts;
+use codewake_extract::go::Decl;
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::FileChange;
+use crate::analysis::comparison::Comparison;
+use crate::analysis::edits::Edit;
+use crate::graph::{Symbol, View};
+
+/// A package's old and new name, as packed syntax spells them.
+type Rename = (Vec<u8>, Vec<u8>);
+
+/// Lets the rename of a package tell of the declarations whose syntax differs by that name alone.
+pub(in crate::analysis) fn fold_requalified(
+    comparison: &Comparison,
+    files: &[FileChange],
+    edits: &mut [Edit],
+) {
+    let spelled = |node| pack(&comparison.latest(node).name);
+    let renames: Vec<Rename> = (edits.iter())
+        .filter(|edit| {
+            edit.kind == ChangeKind::Renamed && comparison.kind(edit.node) == NodeKind::Package
+        })
+        .filter_map(|edit| Some((spelled(edit.from?), spelled(edit.node))))
+        .sorted()
+        .dedup()
+        .collect();
+    if renames.is_empty() {
+        return;
+    }
+
+    let file = |symbol: &Symbol| {
+        let index = files.binary_search_by(|file| file.path.cmp(&symbol.path));
+        files.get(index.ok()?)
+    };
+    let versions = |edit: &Edit| {
+        let old = comparison.before(edit.from.unwrap_or(edit.node))?;
+        let new = comparison.after(edit.node)?;
+        let was = declaring(file(old)?.before.as_ref()?, old)?;
+        Some((was, declaring(file(new)?.after.as_ref()?, new)?))
+    };
+    for edit in edits {
+        if matches!(edit.kind, ChangeKind::Signature | ChangeKind::Body)
+            && versions(edit).is_some_and(|(old, new)| is_requalified(old, new, &renames))
+        {
+            (edit.folded, edit.rewritten) = (true, false);
+        }
+    }
+}
+
+/// The top-level declaration that is or holds a symbol.
+fn declaring<'a>(facts: &'a Facts, symbol: &Symbol) -> Option<&'a Decl> {
+    let Facts::Go(file) = facts else {
+        return None;
+    };
+    let end = file
+        .decls
+        .partition_point(|placed| placed.line <= symbol.start_line);
+    let nearest = file.decls[..end]
+        .chunk_by(|left, right| left.line == right.line)
+        .next_back()?;
+    let mut decls = nearest.iter().map(|placed| placed.decl.as_ref());
+    decls.find(|decl| symbol.name.split('.').contains(&decl.name.as_str()))
+}
+
+fn is_requalified(old: &Decl, new: &Decl, renames: &[Rename]) -> bool {
+    let syntax = |decl: &Decl| {
+        let tags = decl.members.iter().map(|member| member.outline.hashes.body);
+        let rest = (
+            tags.collect_vec(),
+            decl.outline.height,
+            &decl.embed_patterns,
+        );
+        pack(&(decl.header.unpack(), decl.body.unpack(), rest))
+    };
+    let renamed = |syntax| renames.iter().fold(syntax, replace);
+
+    let (old, new) = (syntax(old), syntax(new));
+    old != new && renamed(old) == renamed(new)
+}
+
+fn replace(syntax: Vec<u8>, (old, new): &Rename) -> Vec<u8> {
+    let (mut replaced, mut rest) = (Vec::with_capacity(syntax.len()), syntax.as_slice());
+    while let Some(at) = rest.windows(old.len()).position(|window| window == old) {
+        replaced.extend_from_slice(&rest[..at]);
+        replaced.extend_from_slice(new);
+        rest = &rest[at + old.len()..];
+    }
+    replaced.extend_from_slice(rest);
+    replaced
+}
+
+fn pack(syntax: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(syntax).expect("syntax is plain data")
+}

@@ -1,0 +1,205 @@
+//! Finds the mentions and links that one change made stale.
+
+use codewake_contracts::analysis::ChangeKind;
+use codewake_contracts::graph::NodeKind;
+use codewake_extract::Facts;
+use codewake_extract::markdown::{Document, Link};
+use rustc_hash::FxHashMap;
+use smol_str::format_smolstr;
+
+use super::past::is_history;
+use super::reading::{is_about, link_to, section_hash, shows_shape, written};
+use super::{Cause, StaleMention};
+use crate::analysis::api::Reshaped;
+use crate::analysis::comparison::Comparison;
+use crate::analysis::doubt::Doubts;
+use crate::analysis::edits::Edit;
+use crate::analysis::{walk, wording};
+use crate::docs::{Dangling, document_id, section_id};
+use crate::graph::{Ix, Relation, Symbol, View};
+use crate::{Engine, path};
+
+/// What stale references are looked for in.
+pub(in crate::analysis) struct Search<'s, 'a> {
+    pub comparison: &'s Comparison<'a>,
+    pub edits: &'s [Edit],
+    pub doubts: &'s Doubts<'s, 'a>,
+    pub engine: &'a Engine,
+}
+
+impl<'a> Search<'_, 'a> {
+    /// By file and line. `reshaped` are the symbols whose old uses no longer fit.
+    pub fn run(&self, dangling: &[Dangling], reshaped: &[Reshaped]) -> Vec<StaleMention> {
+        let mut found = self.dangling(dangling);
+        for &symbol in reshaped {
+            found.extend(self.outdated(symbol));
+        }
+        found.retain(|stale| {
+            self.document(&stale.file)
+                .is_some_and(|document| is_about(&stale.file, document, stale.line, &stale.target))
+        });
+        found.sort_by(|left, right| {
+            (&left.file, left.line, &left.target.id).cmp(&(
+                &right.file,
+                right.line,
+                &right.target.id,
+            ))
+        });
+        found.dedup_by(|next, kept| {
+            (&next.file, next.line, &next.target.name) == (&kept.file, kept.line, &kept.target.name)
+        });
+        found
+    }
+
+    fn dangling(&self, dangling: &[Dangling]) -> Vec<StaleMention> {
+        if dangling.is_empty() {
+            return Vec::new();
+        }
+        let by_old_id: FxHashMap<&str, &Edit> = self
+            .edits
+            .iter()
+            .map(|edit| (self.comparison.id(edit.from.unwrap_or(edit.node)), edit))
+            .collect();
+
+        let describe = |found: &Dangling| {
+            let (document, target) = (
+                self.current_document(&found.file, found.line)?,
+                &found.target,
+            );
+            let lost = self.comparison.find_before(&target.id);
+            if target.kind.is_declaration()
+                && lost.is_some_and(|node| self.doubts.may_hide_loss(node))
+            {
+                return None;
+            }
+            let (cause, reason) = match found.relation {
+                Relation::Links => {
+                    let link = link_to(document, found.line, target);
+                    let link =
+                        written(link.filter(|link| !self.leads_to_directory(&found.file, link))?);
+                    let reason = format!("The link to {link} leads nowhere now.");
+                    (Cause::Link(link), reason)
+                }
+                _ => (
+                    Cause::Gone,
+                    self.fate(target, by_old_id.get(target.id.as_str()).copied()),
+                ),
+            };
+            Some(mention(
+                &found.file,
+                document,
+                found.line,
+                target,
+                cause,
+                reason,
+            ))
+        };
+        dangling.iter().filter_map(describe).collect()
+    }
+
+    fn fate(&self, target: &Symbol, edit: Option<&Edit>) -> String {
+        let name = &target.name;
+        match edit.map(|edit| (edit.kind, self.comparison.latest(edit.node))) {
+            Some((kind, new)) if kind != ChangeKind::Removed => wording::succession(target, new),
+            _ if target.kind == NodeKind::File => format!("{} was moved or removed.", target.path),
+            _ => format!("{name} was removed."),
+        }
+    }
+
+    /// The mentions of a reshaped symbol in sections that the change left as they were.
+    fn outdated(&self, reshaped: Reshaped) -> Vec<StaleMention> {
+        let node = reshaped.node;
+        let (Some(old), Some(new)) = (self.comparison.before(node), self.comparison.after(node))
+        else {
+            return Vec::new();
+        };
+        let is_unedited = |&section: &Ix| {
+            self.comparison
+                .before(section)
+                .is_some_and(|before| before.hashes == self.comparison.latest(section).hashes)
+        };
+
+        let mut found = Vec::new();
+        for section in
+            walk::related(self.comparison.incoming(node), Relation::Mentions).filter(is_unedited)
+        {
+            let file = self.comparison.path(section);
+            for line in self.comparison.lines(section, Relation::Mentions, node) {
+                let Some(document) = self.current_document(file, line) else {
+                    continue;
+                };
+                if !shows_shape(document, line, old, reshaped.needed_arguments) {
+                    continue;
+                }
+                let reason = format!(
+                    "{} changed from `{}` to `{}`.",
+                    old.name, old.signature, new.signature
+                );
+                found.push(mention(
+                    file,
+                    document,
+                    line,
+                    old,
+                    Cause::Reshaped(section_hash(document, line)),
+                    reason,
+                ));
+            }
+        }
+        found
+    }
+
+    /// A directory that lost its package or its README is still there while it holds any file.
+    fn leads_to_directory(&self, file: &str, link: &Link) -> bool {
+        let base = if link.path.starts_with('/') {
+            ""
+        } else {
+            path::directory(file)
+        };
+        let directory = path::join(base, &link.path).filter(|_| link.fragment.is_none());
+        directory.is_some_and(|directory| {
+            let mut later = self.engine.files().range(format_smolstr!("{directory}/")..);
+            later
+                .next()
+                .is_some_and(|(first, _)| path::below(first, &directory).is_some())
+        })
+    }
+
+    fn document(&self, file: &str) -> Option<&'a Document> {
+        match self.engine.facts(file)? {
+            Facts::Markdown(document) => Some(document),
+            _ => None,
+        }
+    }
+
+    /// The document, unless at that line it tells of the past.
+    fn current_document(&self, file: &str, line: u32) -> Option<&'a Document> {
+        self.document(file)
+            .filter(|document| !is_history(file, document, line))
+    }
+}
+
+fn mention(
+    file: &str,
+    document: &Document,
+    line: u32,
+    target: &Symbol,
+    cause: Cause,
+    reason: String,
+) -> StaleMention {
+    let (section, start_line) = match document
+        .section_at(line)
+        .map(|index| &document.sections[index])
+    {
+        Some(section) => (section_id(file, &section.slug), section.start_line),
+        None => (document_id(file), 1),
+    };
+    StaleMention {
+        file: file.into(),
+        line,
+        section,
+        target: target.clone(),
+        reason,
+        offset: line - start_line,
+        cause,
+    }
+}
