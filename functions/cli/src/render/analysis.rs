@@ -1,7 +1,7 @@
 //! An analysis as text.
 
 use codewake_contracts::analysis::{Analysis, Break, ChangeKind, RiskLevel, Semver};
-use codewake_query::answer::Report;
+use codewake_query::answer::{ForeignUse, Report};
 
 use super::{node_row, short_sha};
 use crate::page::Page;
@@ -66,6 +66,13 @@ pub fn change(kind: ChangeKind) -> Text {
         ChangeKind::Body => plain(kind),
         ChangeKind::Comment => dim(kind),
     }
+}
+
+/// The name of the broken symbol that another repository uses.
+pub(super) fn broken_name<'a>(analysis: &'a Analysis, found: &'a ForeignUse) -> &'a str {
+    let mut broken = analysis.breaking.iter().map(|finding| &finding.symbol);
+    let symbol = broken.find(|symbol| symbol.id == found.broken);
+    symbol.map_or(found.broken.as_str(), |symbol| symbol.name.as_str())
 }
 
 fn verdict(page: &mut Page, analysis: &Analysis) {
@@ -156,7 +163,7 @@ fn uses_elsewhere(page: &mut Page, report: &Report, limit: usize) {
                 plain(&found.repo_id),
                 bold(&found.symbol.name),
                 plain(site.unwrap_or_default()),
-                dim(format!("uses {}", found.broken)),
+                dim(format!("uses {}", broken_name(&report.analysis, found))),
             ]
         }),
     }
@@ -216,6 +223,9 @@ fn tests(page: &mut Page, analysis: &Analysis, limit: usize) {
     let packages = count(analysis.test_packages.len(), "package");
     page.heading(bold("Tests") + dim(format!(" ({} in {packages})", analysis.tests.len())));
     super::test_commands(page, &analysis.test_commands, limit);
+    if analysis.test_commands.is_empty() {
+        page.line(dim("# no test reaches this change"));
+    }
 
     for widening in &analysis.widened {
         let (cause, file) = (widening.cause, &widening.file);

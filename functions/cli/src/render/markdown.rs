@@ -4,6 +4,7 @@ use codewake_contracts::analysis::{Analysis, Break};
 use codewake_contracts::graph::Node;
 use codewake_query::answer::Report;
 
+use super::analysis::broken_name;
 use crate::text::{count, printable};
 
 /// GitHub refuses a comment of more than 65,536 characters; this leaves room for a footer.
@@ -40,7 +41,7 @@ impl Comment {
             report.uses_elsewhere.as_deref().unwrap_or_default(),
             |found| {
                 let (user, repo) = (located(&found.symbol), code(&found.repo_id));
-                format!("{repo}: {user} uses {}", code(&found.broken))
+                format!("{repo}: {user} uses {}", code(broken_name(analysis, found)))
             },
         );
         comment.open_list("Stale docs", &analysis.stale_docs, |stale| {

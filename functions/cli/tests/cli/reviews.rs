@@ -119,6 +119,21 @@ fn a_break_lists_its_uses_in_other_repositories_on_request() {
     assert_eq!(uses[0]["repo_id"], user_id);
     assert_eq!(uses[0]["sites"], json!([{"file": "main.go", "line": 6}]));
     assert_eq!(home.json(&["show"]), alone);
+
+    let text = home.text(&["show", "--uses-elsewhere"]);
+    assert_has(&text, "uses Context.Abort");
+    let comment = home.text(&["show", "--uses-elsewhere", "--format", "markdown"]);
+    assert_has(&comment, "uses `Context.Abort`");
+}
+
+#[test]
+fn a_change_that_selects_no_test_says_so() {
+    let repo = fixture::web();
+    repo.write("lone.go", "package web\n\nfunc Lone() {}\n")
+        .commit("Add Lone");
+
+    let text = Home::indexed(&repo).text(&["show"]);
+    assert_has(&text, "# no test reaches this change");
 }
 
 #[test]
