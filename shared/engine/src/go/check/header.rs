@@ -4,6 +4,7 @@ use codewake_extract::go::ast::{self, Expr, Param, Receiver, Value};
 use smol_str::SmolStr;
 
 use super::scopes::Local;
+use super::type_expr::instantiable;
 use super::{Checker, Constant, Notes};
 use crate::go::lookup::Lookup;
 use crate::go::program::{DeclRef, Origin};
@@ -32,6 +33,11 @@ impl<'a> Header<'a> {
             locals: &[],
         }
     }
+
+    fn is_generic(&self) -> bool {
+        !self.type_params.is_empty()
+            || matches!(self.ty, Type::Func(signature) if !signature.type_params.is_empty())
+    }
 }
 
 pub(super) struct Memo<'a> {
@@ -52,7 +58,10 @@ impl<'a> Checker<'a> {
             None => {
                 self.headers.insert(decl.address(), None);
                 let (header, mut notes) = self.reading(decl, |checker| {
-                    let header = checker.read_header();
+                    let mut header = checker.read_header();
+                    if header.is_generic() {
+                        header.ty = instantiable(header.ty);
+                    }
                     (!checker.frame.cyclic).then_some(header)
                 });
                 if decl.file.origin == Origin::Vendor {

@@ -152,13 +152,14 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// The types embedded in those of one level. A struct is opened once, which ends every cycle.
+    /// The types embedded in those of one level. A struct is opened at one depth only, which ends
+    /// every cycle, and there at most twice, which is enough to make what it embeds ambiguous.
     fn descend(
         &mut self,
         level: &[Reached<'a>],
         seen: &mut Vec<(usize, usize)>,
     ) -> Vec<Reached<'a>> {
-        let mut next = Vec::new();
+        let (mut next, shallower) = (Vec::new(), seen.len());
         for reached in level {
             let Type::Struct(body) = self.underlying(reached.ty) else {
                 continue;
@@ -171,7 +172,10 @@ impl<'a> Checker<'a> {
                 ),
                 (None, _) => (ptr::from_ref(body).addr(), 0),
             };
-            if !seen.contains(&identity) && seen.len() < MAX_HOPS * MAX_HOPS {
+            let (above, beside) = seen.split_at(shallower);
+            let is_spent = above.contains(&identity)
+                || beside.iter().filter(|&&other| other == identity).count() == 2;
+            if !is_spent && seen.len() < MAX_HOPS * MAX_HOPS {
                 seen.push(identity);
                 let embedded = body.fields.iter().filter(|field| field.embedded);
                 next.extend(embedded.map(|field| Reached::new(field.ty, reached.through_pointer)));

@@ -8,6 +8,7 @@ use smol_str::SmolStr;
 use super::Checker;
 use super::header::named_values;
 use super::scopes::Local;
+use super::type_expr::instantiable;
 use crate::go::types::{self, Type};
 
 impl<'a> Checker<'a> {
@@ -90,7 +91,7 @@ impl<'a> Checker<'a> {
             local
                 .type_params
                 .set(checker.declare_type_params(&spec.type_params));
-            local.definition.set(checker.ty(&spec.ty));
+            local.definition.set(instantiable(checker.ty(&spec.ty)));
         });
 
         if spec.alias && spec.type_params.is_empty() {

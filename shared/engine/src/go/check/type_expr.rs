@@ -15,6 +15,10 @@ use crate::go::types::{
 };
 use crate::graph::Relation;
 
+/// Instantiation copies a type part by part, and aliases that each use the last twice would
+/// outgrow memory in forty lines.
+const MAX_GENERIC_PARTS: usize = 10_000;
+
 impl<'a> Checker<'a> {
     pub(super) fn ty(&mut self, expr: &Expr) -> Type<'a> {
         match expr {
@@ -96,7 +100,7 @@ impl<'a> Checker<'a> {
     pub(super) fn declare_type_params(&mut self, list: &[Param]) -> &'a [&'a TypeParam<'a>] {
         let params = self.new_type_params(list.iter().flat_map(|param| &param.names));
         for (param, constraint) in params.iter().zip(self.param_types(list)) {
-            param.constraint.set(constraint);
+            param.constraint.set(instantiable(constraint));
         }
         params
     }
@@ -261,4 +265,18 @@ impl<'a> Checker<'a> {
         uses.extend(embeds);
         ty
     }
+}
+
+/// A type that may mention type parameters, or unknown if it is too large to instantiate.
+pub(super) fn instantiable(ty: Type) -> Type {
+    let (mut pending, mut size) = (vec![ty], 0);
+    while let Some(next) = pending.pop() {
+        let parts = next.parts();
+        size += parts.len();
+        if size > MAX_GENERIC_PARTS {
+            return Type::Unknown;
+        }
+        pending.extend(parts);
+    }
+    ty
 }
