@@ -140,7 +140,10 @@ fn summary(page: &mut Page, run: &Run, backend: &Backend, took: Duration) -> Res
     });
     let skipped = (run.skipped_languages.iter())
         .sorted_by_key(|&(_, files)| std::cmp::Reverse(files))
-        .map(|(language, &files)| count(files as usize, &format!("{language} file")));
+        .map(|(language, &files)| match language.as_str() {
+            "go" => count(files as usize, "Go file") + " that the go command ignores",
+            _ => count(files as usize, &format!("{language} file")),
+        });
 
     let facts = [
         (

@@ -1,6 +1,7 @@
 //! `callers`, `callees`, `refs` and `impls`.
 
 use anyhow::Result;
+use codewake_contracts::graph::NodeKind;
 use codewake_query::Snapshot;
 use codewake_query::answer::{Listing, Neighbour};
 use itertools::Itertools;
@@ -37,6 +38,9 @@ pub fn impls(args: SymbolArgs, session: &Session) -> Result<()> {
 
     let implementers = found.items.iter().filter(|item| item.implementer).count();
     let summary = match (implementers, found.total - implementers) {
+        (0, 0) if subject.node.kind != NodeKind::Interface => {
+            "no implementers, and implements nothing".to_owned()
+        }
         (_, 0) => count(implementers, "implementer"),
         (0, interfaces) => format!("implements {}", count(interfaces, "interface")),
         (_, interfaces) => format!(

@@ -33,6 +33,15 @@ fn a_run_does_only_what_is_new() {
 }
 
 #[test]
+fn the_summary_says_which_source_files_were_skipped() {
+    let repo = TestRepo::with_files(&[("testdata/a.go", "package a\n"), ("b.py", "pass\n")]);
+    let summary = Home::new().text(&["index", path(repo.path())]);
+
+    assert_has(&summary, "1 Go file that the go command ignores");
+    assert_has(&summary, "1 python file");
+}
+
+#[test]
 fn bad_input_is_refused_by_name_and_loses_nothing() {
     let (repo, empty, plain) = (fixture::web(), TestRepo::new(), TempDir::new().unwrap());
     let home = Home::indexed(&repo);

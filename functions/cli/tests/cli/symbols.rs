@@ -1,5 +1,6 @@
 //! Questions about one symbol.
 
+use codewake_tests::TestRepo;
 use serde_json::json;
 
 use crate::fixture;
@@ -123,6 +124,17 @@ fn impls_goes_both_ways() {
         names(&home.json(&["impls", "Render.Render"])),
         ["JSON.Render", "Text.Render"]
     );
+    assert_has(&home.text(&["impls", "Context.JSON"]), "implements nothing");
+}
+
+#[test]
+fn a_versioned_package_is_shown_by_a_name_that_can_be_typed_back() {
+    let source = "package a\n\nimport \"math/rand/v2\"\n\nfunc Roll() { rand.IntN(6) }\n";
+    let repo = TestRepo::with_files(&[("a.go", source)]);
+    let home = Home::indexed(&repo);
+
+    assert_has(&home.text(&["callees", "Roll"]), " rand/v2.IntN");
+    assert_eq!(names(&home.json(&["callers", "rand/v2.IntN"])), ["Roll"]);
 }
 
 #[test]
