@@ -37,6 +37,9 @@ binaries=${CODEWAKE_LOCAL_BIN:-$target/debug}
 stores=(redis mongodb s3)
 functions=(sync parse-file docs-ingest fan-in delta analyze)
 
+# A user's own AWS settings, which would spoil the login or send it elsewhere.
+foreign_variables=(AWS_SESSION_TOKEN AWS_PROFILE AWS_ENDPOINT_URL_S3 CODEWAKE_SECRETS)
+
 fail() {
     echo "local.sh: $*" >&2
     exit 1
@@ -110,9 +113,17 @@ AWS_EC2_METADATA_DISABLED=true
 TEXT
 }
 
+shell_commands() {
+    local line
+    echo "unset ${foreign_variables[*]}"
+    variables | while IFS= read -r line; do printf 'export %s=%q\n' "${line%%=*}" "${line#*=}"; done
+    # For `cargo lambda invoke`, if this script installed it.
+    printf 'export PATH=%q\n' "$PATH"
+}
+
 export_variables() {
     local variable
-    unset AWS_SESSION_TOKEN AWS_PROFILE AWS_ENDPOINT_URL_S3 CODEWAKE_SECRETS
+    unset "${foreign_variables[@]}"
     while IFS= read -r variable; do export "${variable?}"; done < <(variables)
 
     # The emulator reports no deadline, and a call to a dead function hangs until this passes.
@@ -308,7 +319,7 @@ case $command in
         echo "  $binaries/codewake index https://github.com/spf13/cobra"
         ;;
     down) end_all_with TERM ;;
-    env) variables | while IFS= read -r line; do printf 'export %s=%q\n' "${line%%=*}" "${line#*=}"; done ;;
+    env) shell_commands ;;
     run) start "${stores[@]}" && "$@" ;;
     variables) variables ;;
     start) start "$@" ;;

@@ -8,6 +8,11 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 . .ci/tools.sh
 need_pip cargo-lambda
 
+# Cargo Lambda links with Zig, which pip put where only that environment's Python finds it.
+if [ "$(command -v cargo-lambda)" = "$CODEWAKE_TOOLS/python/bin/cargo-lambda" ]; then
+    export CARGO_ZIGBUILD_PYTHON_PATH=$CODEWAKE_TOOLS/python/bin/python
+fi
+
 # Lambda's limit on an unzipped package.
 limit=$((250 * 1024 * 1024))
 functions=(sync parse-file docs-ingest fan-in delta analyze bridge api)

@@ -31,7 +31,9 @@ Parameters:
     Type: Number
     Default: 4
     MinValue: 2
-    Description: The most invocations that one bridge makes at once of each function after sync.
+    Description: >-
+      The most invocations that one bridge makes at once of each function after sync.
+      Two bridges are at work at any time.
   Architecture:
     Type: String
     Default: x86_64
@@ -151,12 +153,8 @@ Resources:
           - Effect: Allow
             Action: s3:GetObject
             Resource: !Sub ${Bucket.Arn}/*
-          # Without this, S3 answers 403 rather than 404 for an object that is not there.
-          - Effect: Allow
-            Action: s3:ListBucket
-            Resource: !GetAtt Bucket.Arn
 
-  WriteObjects:
+  WriteMirrors:
     Type: AWS::IAM::ManagedPolicy
     Properties:
       PolicyDocument:
@@ -164,14 +162,29 @@ Resources:
         Statement:
           - Effect: Allow
             Action: [s3:PutObject, s3:AbortMultipartUpload]
-            Resource: !Sub ${Bucket.Arn}/*
+            Resource: !Sub ${Bucket.Arn}/*/mirror/*
 
-  DeleteObjects:
+  WriteSnapshots:
     Type: AWS::IAM::ManagedPolicy
     Properties:
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
+          - Effect: Allow
+            Action: [s3:PutObject, s3:AbortMultipartUpload]
+            Resource: !Sub ${Bucket.Arn}/*/snapshots/*
+
+  # Every stage needs this: one that finds its repository forgotten deletes what is left of it,
+  # and a refusal would defer its batch for ever.
+  ListAndDeleteObjects:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: s3:ListBucket
+            Resource: !GetAtt Bucket.Arn
           - Effect: Allow
             Action: s3:DeleteObject
             Resource: !Sub ${Bucket.Arn}/*
@@ -190,8 +203,9 @@ Resources:
         - !Ref ReadStoresSecret
         - !Ref ReadAccessSecret
         - !Ref ReadObjects
-        - !Ref WriteObjects
-        - !Ref DeleteObjects
+        - !Ref WriteMirrors
+        - !Ref WriteSnapshots
+        - !Ref ListAndDeleteObjects
       Events:
         Tick:
           Type: Schedule
@@ -205,7 +219,7 @@ Resources:
       CodeUri: ../target/lambda/codewake-parse-file/
       EphemeralStorage:
         Size: 10240
-      Policies: [!Ref ReadStoresSecret, !Ref ReadObjects]
+      Policies: [!Ref ReadStoresSecret, !Ref ReadObjects, !Ref ListAndDeleteObjects]
 
   DocsIngest:
     Type: AWS::Serverless::Function
@@ -214,7 +228,7 @@ Resources:
       CodeUri: ../target/lambda/codewake-docs-ingest/
       EphemeralStorage:
         Size: 10240
-      Policies: [!Ref ReadStoresSecret, !Ref ReadObjects]
+      Policies: [!Ref ReadStoresSecret, !Ref ReadObjects, !Ref ListAndDeleteObjects]
 
   FanIn:
     Type: AWS::Serverless::Function
@@ -224,7 +238,11 @@ Resources:
       MemorySize: 3008
       EphemeralStorage:
         Size: 10240
-      Policies: [!Ref ReadStoresSecret, !Ref ReadObjects, !Ref WriteObjects, !Ref DeleteObjects]
+      Policies:
+        - !Ref ReadStoresSecret
+        - !Ref ReadObjects
+        - !Ref WriteSnapshots
+        - !Ref ListAndDeleteObjects
 
   Delta:
     Type: AWS::Serverless::Function
@@ -234,14 +252,14 @@ Resources:
       MemorySize: 3008
       EphemeralStorage:
         Size: 10240
-      Policies: [!Ref ReadStoresSecret, !Ref ReadObjects]
+      Policies: [!Ref ReadStoresSecret, !Ref ReadObjects, !Ref ListAndDeleteObjects]
 
   Analyze:
     Type: AWS::Serverless::Function
     Properties:
       FunctionName: !Sub ${AWS::StackName}-analyze
       CodeUri: ../target/lambda/codewake-analyze/
-      Policies: [!Ref ReadStoresSecret]
+      Policies: [!Ref ReadStoresSecret, !Ref ListAndDeleteObjects]
 
   Bridge:
     Type: AWS::Serverless::Function
@@ -249,8 +267,8 @@ Resources:
       FunctionName: !Sub ${AWS::StackName}-bridge
       CodeUri: ../target/lambda/codewake-bridge/
       MemorySize: 256
-      # It takes messages for a minute, then waits for the invocations that it started.
-      Timeout: 420
+      # It takes messages for 120 s, then waits up to 330 s for the invocations that it started.
+      Timeout: 480
       Environment:
         Variables:
           CODEWAKE_FUNCTION_PREFIX: !Sub ${AWS::StackName}-
@@ -298,7 +316,7 @@ Resources:
         - !Ref ReadStoresSecret
         - !Ref ReadAccessSecret
         - !Ref ReadObjects
-        - !Ref DeleteObjects
+        - !Ref ListAndDeleteObjects
       Events:
         Http:
           Type: HttpApi
