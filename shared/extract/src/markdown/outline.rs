@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, format_smolstr};
+use unicode_normalization::char::is_combining_mark;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::lines::Lines;
@@ -126,7 +127,7 @@ impl Slugs {
             .chars()
             .flat_map(char::to_lowercase)
             .map(|c| if c == ' ' { '-' } else { c })
-            .filter(|&c| c.is_alphanumeric() || c == '-' || c == '_')
+            .filter(|&c| c.is_alphanumeric() || is_combining_mark(c) || c == '-' || c == '_')
             .collect();
 
         let mut slug = base.clone();

@@ -80,6 +80,13 @@ fn sections_have_true_lines_and_unique_slugs() {
 }
 
 #[test]
+fn a_slug_keeps_combining_marks() {
+    let document = extract("# Cafe\u{301}\n# हिन्दी\n# \u{2699}\u{fe0f} Setup\n");
+    let slugs: Vec<_> = document.sections.iter().map(|s| s.slug.as_str()).collect();
+    assert_eq!(slugs, ["cafe\u{301}", "हिन्दी", "\u{fe0f}-setup"]);
+}
+
+#[test]
 fn how_a_file_was_saved_changes_nothing() {
     let saved = [
         GUIDE.replace('\n', "\r\n"),
