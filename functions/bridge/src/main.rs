@@ -18,13 +18,14 @@ use crate::invoker::LambdaInvoker;
 #[derive(Deserialize)]
 #[serde(default)]
 struct Shift {
-    /// For how long to start batches. By default, until the timer's next tick starts another copy.
+    /// For how long to start batches. By default for two of the timer's ticks, so that a copy that
+    /// dies leaves another running: the next tick could be a whole minute away.
     seconds: u64,
 }
 
 impl Default for Shift {
     fn default() -> Self {
-        Self { seconds: 60 }
+        Self { seconds: 120 }
     }
 }
 

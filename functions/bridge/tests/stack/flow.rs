@@ -10,7 +10,7 @@ use codewake_tests::stack::{FUNCTIONS, Stack, stdout};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use crate::probe::{Probe, Ticket, event_file, history, wait_for};
+use crate::probe::{Probe, SEARCHES, Ticket, event_file, history, wait_for};
 
 const EXAMPLE_REPO: &str = "github.com/spf13/cobra";
 const EXAMPLE_COMMIT: &str = "adbc8813901bba65827259daa8e22ff94ec1f30e";
@@ -44,6 +44,11 @@ fn a_timer_event_leads_to_an_analysis_of_every_commit() {
     let (run, token) = sync_when_due();
     assert_eq!(run.status, RunStatus::Complete);
     probe.assert_as_embedded("app", history.repo());
+    for words in SEARCHES {
+        let hits = stdout(stack.shared().args(["search", words, "--json"]));
+        let hits: Vec<Value> = serde_json::from_str(&hits).unwrap();
+        assert!(!hits.is_empty(), "comparing {words:?} shows nothing");
+    }
 
     let analyses = probe.events(&repo_id, Stream::CommitAnalysisReady);
     let announced: BTreeSet<_> = analyses

@@ -16,6 +16,9 @@ use serde_json::{Value, json};
 /// Only so that a test that would hang fails instead.
 const GIVE_UP_AFTER: Duration = Duration::from_secs(300);
 
+/// An identifier, prose, and words of both code and documents, all from the random histories' names.
+pub const SEARCHES: [&str; 3] = ["NewClient", "open the server", "client usage setup"];
+
 /// A sync that was asked for.
 #[derive(Clone, Deserialize)]
 pub struct Ticket {
@@ -140,7 +143,12 @@ impl<'a> Probe<'a> {
         stdout(self.stack.embedded().args(["index", &url]));
 
         let commits = repo.commits();
-        let mut questions = vec![vec!["export"], vec!["log", "--json"]];
+        let mut questions = vec![
+            vec!["export"],
+            vec!["log", "--json"],
+            vec!["docs", "--json"],
+        ];
+        questions.extend(SEARCHES.map(|words| vec!["search", words, "--limit=50", "--json"]));
         for commit in &commits {
             questions.push(vec!["show", commit.as_str(), "--json"]);
             questions.push(vec!["delta", commit.as_str(), "--json"]);
