@@ -6,8 +6,8 @@
 use codewake_contracts::analysis::BreakRule;
 use codewake_contracts::graph::NodeKind;
 use codewake_extract::Facts;
-use codewake_extract::go::{File, Placed};
-use rustc_hash::{FxHashMap, FxHashSet};
+
+use rustc_hash::FxHashMap;
 
 use super::api::ApiBreak;
 use super::comparison::Comparison;
@@ -25,8 +25,8 @@ impl<'c, 'a> Doubts<'c, 'a> {
     pub fn new(comparison: &'c Comparison<'a>, files: &'a [FileChange]) -> Self {
         Self {
             comparison,
-            before: Unread::new(files, |file| (file.before.as_ref(), file.after.as_ref())),
-            after: Unread::new(files, |file| (file.after.as_ref(), file.before.as_ref())),
+            before: Unread::new(files, |file| file.before.as_ref()),
+            after: Unread::new(files, |file| file.after.as_ref()),
         }
     }
 
@@ -43,7 +43,7 @@ impl<'c, 'a> Doubts<'c, 'a> {
     /// Whether a break may come of nothing but a declaration that could not be read.
     pub fn may_explain(&self, found: &ApiBreak) -> bool {
         let comparison = self.comparison;
-        if self.after.files.is_empty() || found.rule == BreakRule::ModulePath {
+        if self.after.by_directory.is_empty() || found.rule == BreakRule::ModulePath {
             return false;
         }
         let (Some(old), Some(new)) = (comparison.before(found.node), comparison.after(found.node))
@@ -62,7 +62,7 @@ impl<'c, 'a> Doubts<'c, 'a> {
             return false;
         }
         let mut embedded = walk::related(comparison.outgoing_before(found.node), Relation::Embeds);
-        self.after.room.contains_key(old.directory())
+        self.after.by_directory.contains_key(old.directory())
             || embedded.any(|node| comparison.after(node).is_none() && self.may_hide_loss(node))
     }
 
@@ -72,7 +72,7 @@ impl<'c, 'a> Doubts<'c, 'a> {
         node: Ix,
         on_that_side: impl Fn(Ix) -> Option<&'a Symbol>,
     ) -> bool {
-        if unread.files.is_empty() {
+        if unread.by_directory.is_empty() {
             return false;
         }
         // A type is read whole or not at all.
@@ -84,79 +84,36 @@ impl<'c, 'a> Doubts<'c, 'a> {
     }
 }
 
-/// What could not be read of the changed files, on one side of the change.
-#[derive(Default)]
+/// The changed source files that could not be read in full, on one side of the change.
 struct Unread<'a> {
-    files: FxHashSet<&'a str>,
-    /// For their directories, the most lines of a declaration that may have come from another file.
-    room: FxHashMap<&'a str, u32>,
+    by_directory: FxHashMap<&'a str, Vec<(&'a str, &'a Facts)>>,
 }
 
-/// A file on the side in question, and on the other.
-type Versions<'a> = (Option<&'a Facts>, Option<&'a Facts>);
-
 impl<'a> Unread<'a> {
-    fn new(files: &'a [FileChange], versions: impl Fn(&'a FileChange) -> Versions<'a>) -> Self {
-        let mut unread = Self::default();
-        let sources = || files.iter().filter(|file| go::is_source(&file.path));
-        let is_broken = |file: &&'a FileChange| versions(file).0.is_some_and(Facts::is_incomplete);
-        if !sources().any(|file| is_broken(&file)) {
-            return unread;
-        }
-
-        let mut readable = FxHashSet::default();
-        for file in sources() {
-            if let Some(Facts::Go(facts)) = versions(file).0 {
-                let directory = path::directory(&file.path);
-                readable.extend(facts.decls.iter().map(|placed| (directory, name(placed))));
+    fn new(files: &'a [FileChange], side: impl Fn(&'a FileChange) -> Option<&'a Facts>) -> Self {
+        let mut by_directory = FxHashMap::<_, Vec<_>>::default();
+        for file in files.iter().filter(|file| go::is_source(&file.path)) {
+            if let Some(facts) = side(file).filter(|facts| facts.is_incomplete()) {
+                by_directory
+                    .entry(path::directory(&file.path))
+                    .or_default()
+                    .push((file.path.as_str(), facts));
             }
         }
-
-        for file in sources().filter(is_broken) {
-            let directory = path::directory(&file.path);
-            let room = match versions(file) {
-                (Some(Facts::Go(broken)), Some(Facts::Go(whole))) if whole.problems.is_empty() => {
-                    let decls = whole.decls.iter();
-                    let lost =
-                        decls.filter(|&placed| !readable.contains(&(directory, name(placed))));
-                    room_for_another(broken, whole, lost.count())
-                }
-                _ => u32::MAX,
-            };
-            let most = unread.room.entry(directory).or_default();
-            *most = room.max(*most);
-            unread.files.insert(file.path.as_str());
-        }
-        unread
+        Self { by_directory }
     }
 
     fn may_hold(&self, symbol: &Symbol) -> bool {
-        self.room.get(symbol.directory()).is_some_and(|&room| {
-            symbol.kind == NodeKind::Package
-                || self.files.contains(symbol.path.as_str())
-                || symbol.end_line - symbol.start_line < room
+        let mut files = self
+            .by_directory
+            .get(symbol.directory())
+            .into_iter()
+            .flatten();
+        files.any(|&(path, facts)| match facts {
+            Facts::Go(file) if symbol.kind != NodeKind::Package && symbol.path != path => {
+                file.unread_words.contains(symbol.short_name())
+            }
+            _ => true,
         })
     }
-}
-
-/// When the `lost` declarations of a file account for its errors, another fits only in the lines
-/// by which the unread text outgrows them.
-fn room_for_another(broken: &File, whole: &File, lost: usize) -> u32 {
-    if broken.problems.len() > lost {
-        return u32::MAX;
-    }
-    let read: FxHashSet<_> = broken.decls.iter().map(name).collect();
-    let other_lines = |file: &File| {
-        let kept = file
-            .decls
-            .iter()
-            .filter(|&placed| read.contains(&name(placed)));
-        let lines = kept.map(|placed| placed.decl.outline.height + 1);
-        file.line_count.saturating_sub(lines.sum())
-    };
-    other_lines(broken).saturating_sub(other_lines(whole))
-}
-
-fn name(placed: &Placed) -> (&str, &str) {
-    (&placed.decl.receiver, &placed.decl.name)
 }

@@ -1,5 +1,6 @@
 //! The facts of one Go file. A declaration holds no absolute line, so versions of a file share it.
 
+use std::collections::BTreeSet;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -25,6 +26,8 @@ pub struct File {
     /// Of the package clause and constraint; the imports and cgo preamble; the comments above them.
     pub hashes: Hashes,
     pub problems: Vec<Problem>,
+    /// Every word of the text that the problems kept out, so any name that it may declare.
+    pub unread_words: BTreeSet<SmolStr>,
     pub(super) spans: Vec<Span>,
 }
 
@@ -130,6 +133,9 @@ pub struct Outline {
     /// Lines below its first.
     pub height: u32,
     pub hashes: Hashes,
+    /// Of its keywords, literals, operators and directives: all that a change of names leaves alone.
+    #[serde(with = "postcard::fixint::le")]
+    pub nameless_hash: u64,
 }
 
 /// Syntax kept as bytes, a tenth of the tree's size, until the linker wants it.

@@ -70,13 +70,12 @@ fn declaring<'a>(facts: &'a Facts, symbol: &Symbol) -> Option<&'a Decl> {
 
 fn is_requalified(old: &Decl, new: &Decl, renames: &[Rename]) -> bool {
     let syntax = |decl: &Decl| {
-        let tags = decl.members.iter().map(|member| member.outline.hashes.body);
-        let rest = (
-            tags.collect_vec(),
-            decl.outline.height,
-            &decl.embed_patterns,
-        );
-        pack(&(decl.header.unpack(), decl.body.unpack(), rest))
+        let outline = &decl.outline;
+        pack(&(
+            decl.header.unpack(),
+            decl.body.unpack(),
+            outline.nameless_hash,
+        ))
     };
     let renamed = |syntax| renames.iter().fold(syntax, replace);
 

@@ -21,6 +21,8 @@ const OWN_NAME: &[u8] = b"\x01";
 #[derive(Default)]
 pub(super) struct Transcript<'a> {
     bytes: Vec<u8>,
+    /// The same without identifiers.
+    nameless: Vec<u8>,
     /// The declaration's name, and its receiver's type.
     pub own_names: [&'a str; 2],
     /// A `,` or `;` that counts only if no closing bracket follows.
@@ -30,12 +32,14 @@ pub(super) struct Transcript<'a> {
 impl Transcript<'_> {
     pub fn clear(&mut self) {
         self.bytes.clear();
+        self.nameless.clear();
         (self.own_names, self.separator) = Default::default();
     }
 
     pub fn push(&mut self, kind: Kind, text: &str) {
         self.bytes
             .extend(self.separator.take().filter(|_| !kind.closes()));
+        let start = self.bytes.len();
         match kind {
             Kind::Comma => return self.separator = Some(b','),
             Kind::Semicolon => return self.separator = Some(b';'),
@@ -47,6 +51,10 @@ impl Transcript<'_> {
             _ => self.bytes.extend(text.as_bytes()),
         }
         self.bytes.push(b' ');
+
+        if kind != Kind::Ident {
+            self.nameless.extend(&self.bytes[start..]);
+        }
     }
 
     pub fn hash(&self, range: Range<usize>) -> u64 {
@@ -60,6 +68,7 @@ pub(super) struct Mark {
     pub position: usize,
     pub line: u32,
     pub transcript: usize,
+    pub nameless: usize,
     /// How many comments precede the token.
     pub comments: usize,
     /// How many precede the token before it.
@@ -77,6 +86,7 @@ impl<'a> Parser<'a> {
             position: self.token.start,
             line: self.token.line,
             transcript: self.transcript.bytes.len() + waiting,
+            nameless: self.transcript.nameless.len(),
             comments: self.comments.len(),
             earlier_comments: self.earlier_comments,
         }
@@ -111,6 +121,7 @@ impl<'a> Parser<'a> {
             doc_lines: doc.map_or(0, |comment| start.line - comment.line),
             height: self.previous.line + last_token.matches('\n').count() as u32 - start.line,
             hashes,
+            nameless_hash: xxh3_64(&self.transcript.nameless[header.nameless..]) ^ directives,
         }
     }
 

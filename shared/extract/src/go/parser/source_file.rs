@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 
 use memchr::memchr_iter;
 use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Detail, Parsed, Parser};
@@ -43,6 +44,7 @@ pub fn parse(source: &str, detail: Detail, previous: Option<&File>) -> File {
     if file.package.is_empty() {
         // They belong to no package that could be named.
         (file.decls, file.spans) = Default::default();
+        file.unread_words.extend(words(source));
     }
     file.line_count = memchr_iter(b'\n', source.trim_end().as_bytes()).count() as u32 + 1;
     number_namesakes(&mut file.decls);
@@ -120,8 +122,13 @@ impl Parser<'_> {
         };
         file.decls.truncate(decl_count);
         file.problems.push(problem);
-        self.next_declaration((first.start, first.line))
-            .filter(|_| file.problems.len() < MAX_PROBLEMS)
+
+        let next = self
+            .next_declaration((first.start, first.line))
+            .filter(|_| file.problems.len() < MAX_PROBLEMS);
+        let unread = &self.source[first.start..next.map_or(self.source.len(), |next| next.0)];
+        file.unread_words.extend(words(unread));
+        next
     }
 
     /// The next line that starts as only a top-level declaration does in formatted code.
@@ -212,6 +219,11 @@ impl Parser<'_> {
         })?;
         self.end_of_declaration()
     }
+}
+
+fn words(text: &str) -> impl Iterator<Item = SmolStr> {
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+        .map(SmolStr::new)
 }
 
 fn is_generated_notice(line: &str) -> bool {
