@@ -3,7 +3,7 @@
 use codewake_contracts::events::{FileChanged, ParserDiagnosticsReady};
 use codewake_contracts::{Diagnostic, DocId, JobId, Subject};
 use codewake_git::{Blobs, GitError, object_id};
-use codewake_ports::{Context, Error, Outcome, Result, object_key};
+use codewake_ports::{Context, Outcome, Result, object_key};
 use codewake_store::{FileReceipt, FileWork, Plan, Repo, Route};
 use rayon::prelude::*;
 
@@ -47,7 +47,7 @@ impl<'a> Batch<'a> {
                 object_key(self.repo.id(), uri)?;
             }
             let content = object_id(&row.file.blob).and_then(|id| self.blobs.read(pack, id));
-            read(file, content.map_err(never_final)?, identity)
+            read(file, content.map_err(GitError::never_final)?, identity)
         };
 
         let work: Vec<_> = files.iter().zip(&rows).collect();
@@ -125,13 +125,5 @@ impl<'a> Batch<'a> {
 
         outcomes.resize(items.len(), Outcome::out_of_time());
         Ok((outcomes, receipts))
-    }
-}
-
-/// The run waits for the file, so giving up must go through the retries to a failed receipt.
-fn never_final(error: GitError) -> Error {
-    match error.into() {
-        Error::Invalid(reason) => Error::Failed(reason),
-        other => other,
     }
 }

@@ -202,20 +202,11 @@ impl Batch<'_> {
         }
 
         let content = match &file.blob {
-            // The run waits for this file, so giving up must go through the retries to `abandon`.
-            Some(blob) => {
-                (object_id(blob).and_then(|id| self.blobs.read(pack, id))).map_err(never_final)?
-            }
+            Some(blob) => (object_id(blob).and_then(|id| self.blobs.read(pack, id)))
+                .map_err(GitError::never_final)?,
             None => self.blobs.read_event(file.event)?,
         };
         parse(file.event, file.reader, content)
-    }
-}
-
-fn never_final(error: GitError) -> Error {
-    match error.into() {
-        Error::Invalid(reason) => Error::Failed(reason),
-        other => other,
     }
 }
 

@@ -12,6 +12,9 @@ mod streams;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use events::{ChangeType, Event, FileKind, SourceKind, Subject};
-pub use ids::{AnalysisId, ArtifactId, ChunkId, CommitSha, DeltaId, DocId, EventId, JobId, RepoId, SnapshotId, TraceId, digest};
+pub use ids::{
+    AnalysisId, ArtifactId, ChunkId, CommitSha, DeltaId, DocId, EventId, JobId, RepoId, SnapshotId,
+    TraceId, digest,
+};
 pub use run::{DocCounts, Run, RunStatus};
 pub use streams::{StageName, Stream, Subscription, UnknownName};

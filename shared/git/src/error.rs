@@ -122,6 +122,16 @@ impl GitError {
     }
 }
 
+impl GitError {
+    /// For a file that a run waits for: giving up must go through the retries to a failed receipt.
+    pub fn never_final(self) -> PortError {
+        match self.into() {
+            PortError::Invalid(reason) => PortError::Failed(reason),
+            other => other,
+        }
+    }
+}
+
 impl From<GitError> for PortError {
     fn from(error: GitError) -> Self {
         match error {

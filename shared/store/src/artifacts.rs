@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::collections::{ARTIFACTS, CHUNKS};
-use crate::{FileOutcome, Manifest, ManifestFile, Repo, Snapshot, codec};
+use crate::{FileOutcome, Manifest, ManifestFile, Repo, codec};
 
 /// The reading of one file for one snapshot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -143,11 +143,6 @@ impl Repo {
     }
 
     /// The text of each source or Markdown file of a snapshot, in order.
-    pub fn source_texts(&self, snapshot: &Snapshot, paths: &[&str]) -> Result<Vec<Option<String>>> {
-        self.texts(&self.manifest(&snapshot.snapshot_id)?, paths)
-    }
-
-    /// The same, for a caller that holds the snapshot's manifest.
     pub fn texts(&self, manifest: &Manifest, paths: &[&str]) -> Result<Vec<Option<String>>> {
         let id = |path: &&str| manifest.get(path).and_then(ManifestFile::artifact_id);
         let ids = paths.iter().map(|path| id(path).unwrap_or_default());

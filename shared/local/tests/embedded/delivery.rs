@@ -414,9 +414,9 @@ fn public_and_private_syncs_have_their_own_bounds() {
     let delivery = rig.delivery(|_, _, events| done(events));
     let stopper = delivery.stopper();
     let delivery = delivery.observe(move |_, _, tally| {
-        (tally.invocations > 0)
-            .then(|| stopper.stop())
-            .unwrap_or_default()
+        if tally.invocations > 0 {
+            stopper.stop();
+        }
     });
     delivery.run(Until::Stopped).unwrap();
 
