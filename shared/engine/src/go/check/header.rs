@@ -185,7 +185,7 @@ impl<'a> Checker<'a> {
 
         Header {
             type_params: receiver_params,
-            pointer_receiver: receiver.is_some_and(|receiver| receiver.pointer),
+            pointer_receiver: matches!(receiver_type, Type::Pointer(_)),
             locals: self.alloc_list(&locals),
             ..Header::of(Type::Func(signature))
         }

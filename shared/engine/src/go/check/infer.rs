@@ -109,6 +109,15 @@ impl<'a> Checker<'a> {
                 .map(|slot| slot.get_or_insert(arg.defaulted()));
         }
         self.apply_constraints(&mut inference);
+
+        // A parameter that nothing gave is the one type that its constraint lists, as in `P *T`.
+        for param in params {
+            if inference.args[param.index].is_none() {
+                let term = self.first_term(param.constraint.get(), &mut { MAX_HOPS });
+                inference.args[param.index] =
+                    term.map(|term| self.substitution(params, &inference.known()).apply(term));
+            }
+        }
         self.with_type_args(signature, self.alloc_list(&inference.known()))
     }
 
@@ -129,24 +138,17 @@ impl<'a> Checker<'a> {
         )
     }
 
-    /// Learns from `S ~[]E`, `P *T` and constraints' methods until nothing more follows.
+    /// Learns from `S ~[]E` and constraints' methods until nothing more follows.
     fn apply_constraints(&mut self, inference: &mut Inference<'a>) {
         while inference.missing() > 0 {
             let missing = inference.missing();
             for param in inference.params {
                 let constraint = param.constraint.get();
                 let term = self.first_term(constraint, &mut { MAX_HOPS });
-                match (inference.args[param.index], term) {
-                    (Some(arg), _) => term
-                        .into_iter()
-                        .chain([constraint])
-                        .for_each(|pattern| self.unify(pattern, arg, inference)),
-                    (None, Some(Type::Pointer(&pointee)))
-                        if let Some(&mut Some(known)) = inference.slot(pointee) =>
-                    {
-                        inference.args[param.index] = Some(Type::Pointer(self.alloc(known)));
+                if let Some(arg) = inference.args[param.index] {
+                    for pattern in term.into_iter().chain([constraint]) {
+                        self.unify(pattern, arg, inference);
                     }
-                    (None, _) => {}
                 }
             }
             if inference.missing() == missing {

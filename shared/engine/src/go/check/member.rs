@@ -119,6 +119,28 @@ impl<'a> Checker<'a> {
         set
     }
 
+    /// An unnamed interface with all its methods written in it, by name; any other type as it is.
+    pub fn spelled_out(&mut self, ty: Type<'a>) -> Type<'a> {
+        let Type::Interface(body) = ty else { return ty };
+        let set = self.method_set(ty);
+        if set.partial {
+            return ty;
+        }
+
+        let methods = set
+            .methods
+            .iter()
+            .map(|method| (method.name, method.signature));
+        let methods = self
+            .arena
+            .alloc_slice_fill_iter(methods.sorted_by_key(|method| method.0));
+        Type::Interface(self.alloc(Interface {
+            methods,
+            embedded: &[],
+            ..*body
+        }))
+    }
+
     /// The one member of a name at the shallowest depth that has any.
     fn search(&mut self, ty: Type<'a>, wanted: Wanted<'a, '_>) -> Option<Selection<'a>> {
         let start = Reached::new(ty, false);

@@ -5,7 +5,7 @@ use smol_str::SmolStr;
 
 use super::links::Keys;
 use super::pattern::{Bindings, Pattern, selector};
-use crate::go::check::{Method, MethodSet};
+use crate::go::check::{Checker, Method, MethodSet};
 use crate::graph::{Key, Relation};
 
 /// One end of an edge.
@@ -61,7 +61,12 @@ pub struct Slot {
 }
 
 impl Offer {
-    pub fn new(ty: Key, set: &MethodSet, keys: &mut Keys) -> Option<Self> {
+    pub fn new<'a>(
+        ty: Key,
+        set: &MethodSet<'a>,
+        checker: &mut Checker<'a>,
+        keys: &mut Keys,
+    ) -> Option<Self> {
         let own_ends = |method: &Method| {
             let ends = method
                 .targets
@@ -71,13 +76,18 @@ impl Offer {
         };
         Some(Self {
             ty,
-            methods: slots(set, own_ends)?,
+            methods: slots(set, checker, own_ends)?,
         })
     }
 }
 
 impl Contract {
-    pub fn of_interface(interface: End, set: &MethodSet, keys: &mut Keys) -> Option<Self> {
+    pub fn of_interface<'a>(
+        interface: End,
+        set: &MethodSet<'a>,
+        checker: &mut Checker<'a>,
+        keys: &mut Keys,
+    ) -> Option<Self> {
         let ends = |method: &Method| {
             method
                 .targets
@@ -89,18 +99,23 @@ impl Contract {
         Some(Self {
             interface,
             dispatch: Relation::Dispatch,
-            methods: slots(set, ends)?,
+            methods: slots(set, checker, ends)?,
         })
     }
 
     /// For a call of `called` through an interface that has no node to point at.
-    pub fn of_caller(caller: Key, set: &MethodSet, called: &str) -> Option<Self> {
+    pub fn of_caller<'a>(
+        caller: Key,
+        set: &MethodSet<'a>,
+        checker: &mut Checker<'a>,
+        called: &str,
+    ) -> Option<Self> {
         let ends =
             |method: &Method| Vec::from_iter((method.name == called).then_some(End::Own(caller)));
         Some(Self {
             interface: None,
             dispatch: Relation::MayCall,
-            methods: slots(set, ends)?,
+            methods: slots(set, checker, ends)?,
         })
     }
 
@@ -139,7 +154,11 @@ impl Contract {
     }
 }
 
-fn slots(set: &MethodSet, mut ends: impl FnMut(&Method) -> Vec<End>) -> Option<Vec<Slot>> {
+fn slots<'a>(
+    set: &MethodSet<'a>,
+    checker: &mut Checker<'a>,
+    mut ends: impl FnMut(&Method) -> Vec<End>,
+) -> Option<Vec<Slot>> {
     // No interface can ask for a generic method.
     let methods = set
         .methods
@@ -148,7 +167,7 @@ fn slots(set: &MethodSet, mut ends: impl FnMut(&Method) -> Vec<End>) -> Option<V
     let mut slots: Vec<Slot> = methods
         .map(|method| Slot {
             selector: selector(method),
-            pattern: Pattern::of(method.signature),
+            pattern: Pattern::of(method.signature, checker),
             ends: ends(method),
         })
         .collect();

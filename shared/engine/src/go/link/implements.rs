@@ -149,9 +149,9 @@ fn standard_contracts() -> FxHashMap<u64, Vec<Contract>> {
         for decl in interfaces {
             let mut checker = Checker::new(&program, &arena, decl);
             let ty = checker.own_type(decl);
-            let end = keys.end_of(Target::Decl(decl));
+            let (end, methods) = (keys.end_of(Target::Decl(decl)), checker.method_set(ty));
             if let Some(contract) =
-                end.and_then(|end| Contract::of_interface(end, &checker.method_set(ty), &mut keys))
+                end.and_then(|end| Contract::of_interface(end, &methods, &mut checker, &mut keys))
             {
                 contracts
                     .entry(contract.methods[0].selector)

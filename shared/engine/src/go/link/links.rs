@@ -145,7 +145,7 @@ fn conformance<'a>(
         let required = checker.method_set(Type::Interface(interface));
         conformance
             .contracts
-            .extend(Contract::of_caller(key, &required, method));
+            .extend(Contract::of_caller(key, &required, checker, method));
     }
 
     let declared = decl.decl();
@@ -156,12 +156,13 @@ fn conformance<'a>(
         let ty = checker.own_type(decl);
         let methods = checker.method_set(ty);
         match checker.underlying(ty) {
-            Type::Interface(_) => {
-                conformance
-                    .contracts
-                    .extend(Contract::of_interface(End::Own(key), &methods, keys))
-            }
-            _ => conformance.offer = Offer::new(key, &methods, keys),
+            Type::Interface(_) => conformance.contracts.extend(Contract::of_interface(
+                End::Own(key),
+                &methods,
+                checker,
+                keys,
+            )),
+            _ => conformance.offer = Offer::new(key, &methods, checker, keys),
         }
     }
     (conformance != Conformance::default()).then_some(conformance)

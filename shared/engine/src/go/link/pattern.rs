@@ -5,7 +5,7 @@ use codewake_extract::go::is_exported;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::go::check::Method;
+use crate::go::check::{Checker, Method};
 use crate::go::types::{Signature, Type};
 
 /// Aliases can nest into a type far larger than its source. Only this much of one is compared.
@@ -24,9 +24,9 @@ enum Token {
 }
 
 impl Pattern {
-    pub fn of<'a>(signature: &'a Signature<'a>) -> Self {
+    pub fn of<'a>(signature: &'a Signature<'a>, checker: &mut Checker<'a>) -> Self {
         let mut tokens = Vec::new();
-        flatten(Type::Func(signature), &mut tokens);
+        flatten(Type::Func(signature), checker, &mut tokens);
         Self(tokens.into())
     }
 }
@@ -41,16 +41,17 @@ pub fn selector(method: &Method) -> u64 {
     }
 }
 
-fn flatten(ty: Type, tokens: &mut Vec<Token>) {
+fn flatten<'a>(ty: Type<'a>, checker: &mut Checker<'a>, tokens: &mut Vec<Token>) {
     if let Type::Param(param) = ty {
         return tokens.push(Token::Param(param.index as u16));
     }
 
+    let ty = checker.spelled_out(ty);
     let start = tokens.len();
     tokens.push(Token::Param(0));
     for part in ty.parts() {
         if tokens.len() < MAX_TOKENS {
-            flatten(part, tokens);
+            flatten(part, checker, tokens);
         }
     }
     tokens[start] = Token::Type(head(ty) as u32, (tokens.len() - start - 1) as u16);

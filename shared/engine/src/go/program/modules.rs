@@ -31,6 +31,7 @@ impl Modules {
     /// Takes in a `go.mod` or `go.work`, and says whether it changes what an import means.
     pub(super) fn set(&mut self, file: &str, module: Option<&Arc<Module>>) -> bool {
         let is_workspace = file.ends_with(".work");
+        let module = module.filter(|module| is_workspace || !module.path.is_empty());
         let table = if is_workspace {
             &mut self.workspaces
         } else {
@@ -49,7 +50,7 @@ impl Modules {
         {
             directories.retain(|known| *known != directory);
         }
-        if let Some(module) = module.filter(|module| !module.path.is_empty() && !is_workspace) {
+        if let Some(module) = module.filter(|_| !is_workspace) {
             let directories = self.by_path.entry(prefix(module).into()).or_default();
             directories.insert(
                 directories.partition_point(|known| *known < directory),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use codewake_extract::Facts;
-use codewake_extract::go::ast::{Expr, Header, TypeSpec};
+use codewake_extract::go::ast::{Expr, Header, Operator};
 use codewake_extract::go::{self, Decl, File};
 use smol_str::SmolStr;
 
@@ -30,7 +30,7 @@ pub struct SourceFile {
     directory_len: usize,
     /// The positions of the declarations that can be named, by name.
     pub(super) names: Vec<(NameHash, u32)>,
-    /// Each `type A = B` whose `B` is a plain name. A method declared on `A` belongs to `B`.
+    /// Each `type A = B` or `type A = *B` whose `B` is a plain name. A method declared on `A` belongs to `B`.
     pub(super) aliases: Vec<(SmolStr, SmolStr)>,
 }
 
@@ -97,11 +97,12 @@ pub fn is_anonymous(decl: &Decl) -> bool {
 }
 
 fn plain_alias(decl: &Decl) -> Option<(SmolStr, SmolStr)> {
-    match decl.alias.then(|| decl.header.unpack())? {
-        Header::Type(TypeSpec {
-            ty: Expr::Name(target),
-            ..
-        }) => Some((decl.name.clone(), target.name)),
-        _ => None,
-    }
+    let Header::Type(spec) = decl.alias.then(|| decl.header.unpack())? else {
+        return None;
+    };
+    let target = match &spec.ty {
+        Expr::Unary(Operator::Star, pointee) => pointee.as_name()?,
+        plain => plain.as_name()?,
+    };
+    Some((decl.name.clone(), target.name.clone()))
 }
