@@ -6,6 +6,7 @@
 use codewake_contracts::graph::NodeKind;
 use codewake_engine::graph::{Ix, Relation, Traits, View};
 use codewake_ports::Result;
+use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use crate::Index;
@@ -30,6 +31,9 @@ const TIER: f32 = 3.0;
 
 /// Among exact names, the one in the letter case that was typed gains this much.
 const SAME_CASE: f32 = 0.25;
+
+/// What a declaration's words count when its twin for another build ranks above it.
+const REPEATED: f32 = 0.5;
 
 pub struct Candidate<'a> {
     row: &'a Row,
@@ -112,13 +116,35 @@ pub fn candidates<'a>(
         })
         .collect();
 
-    candidates.sort_unstable_by(|left, right| {
+    let best_first = |left: &Candidate<'_>, right: &Candidate<'_>| {
         right
             .least_score()
             .total_cmp(&left.least_score())
             .then_with(|| left.row.id.cmp(&right.row.id))
-    });
+    };
+    candidates.sort_unstable_by(best_first);
+    mark_down_repeats(&mut candidates);
+    candidates.sort_by(best_first);
     Ok(candidates)
+}
+
+/// Keeps one declaration, written once for each platform or build tag, from filling the top places.
+fn mark_down_repeats(best_first: &mut [Candidate<'_>]) {
+    let mut seen = FxHashSet::default();
+    for candidate in best_first {
+        if without_build(candidate.row).is_some_and(|declaration| !seen.insert(declaration)) {
+            candidate.relevance *= REPEATED;
+        }
+    }
+}
+
+/// The parts of a twin's id, `DECLARATION@BUILD` or `DECLARATION@BUILD:MEMBER`, around its build.
+fn without_build(row: &Row) -> Option<(&str, &str)> {
+    let (declaration, rest) = row.id.rsplit_once('@')?;
+    let (build, member) = rest.split_once(':').unwrap_or((rest, ""));
+
+    // Namesakes that only their file tells apart, such as `init` functions, are different things.
+    (row.kind.is_declaration() && !build.contains(".go")).then_some((declaration, member))
 }
 
 /// The answer's nodes and scores. The graph is asked only about the candidates that it could lift into it.

@@ -308,6 +308,24 @@ fn a_hidden_file_leaves_no_trace_in_hits_scores_or_totals() {
 }
 
 #[test]
+fn twins_for_other_builds_do_not_crowd_out_the_next_answer() {
+    let twin = "package disk\n\n// LockFile locks a file.\nfunc LockFile() {}\n";
+    let other = "package disk\n\n// TryLockFile locks a file if it can.\nfunc TryLockFile() {}\n";
+    let disk = Indexed::of(&[
+        ("a_darwin.go", twin),
+        ("a_linux.go", twin),
+        ("a_windows.go", twin),
+        ("b.go", other),
+    ]);
+
+    assert_eq!(
+        disk.names(&Query::new("lock file", 2)),
+        ["LockFile", "TryLockFile"]
+    );
+    assert_eq!(disk.names(&Query::new("LockFile", 3)), ["LockFile"; 3]);
+}
+
+#[test]
 fn whatever_is_typed_is_text() {
     let shop = Indexed::shop();
     for text in [
