@@ -12,7 +12,7 @@ use codewake_query::SnapshotCache;
 use codewake_store::Store;
 use codewake_store::tenancy::Tenancy;
 use codewake_sync::SyncStage;
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::problem::{Problem, Result};
 
@@ -21,6 +21,9 @@ const DEFAULT_MAX_MIRROR_MB: u64 = 1024;
 
 /// A dry run fetches while its request waits, so only a few run at once.
 const CONCURRENT_DRY_RUNS: usize = 4;
+
+/// A question about another commit may build its graph, which takes as much memory as indexing it.
+const CONCURRENT_BUILDS: usize = 4;
 
 pub(crate) struct Settings {
     pub hosts: HostPolicy,
@@ -58,6 +61,7 @@ pub struct Shared {
     /// Fetches for dry runs, exactly as a sync would.
     pub(crate) fetcher: SyncStage,
     pub(crate) dry_runs: Semaphore,
+    pub(crate) builds: Arc<Semaphore>,
     pub(crate) snapshots: SnapshotCache,
 }
 
@@ -70,11 +74,19 @@ impl Api {
             tenancy: store.tenancy(),
             fetcher: SyncStage::from_env()?.with_credentials(credentials.clone()),
             dry_runs: Semaphore::new(CONCURRENT_DRY_RUNS),
+            builds: Arc::new(Semaphore::new(CONCURRENT_BUILDS)),
             snapshots: SnapshotCache::default(),
             settings: Settings::from_env()?,
             store,
             credentials,
         })))
+    }
+
+    /// Waits for a turn at building a graph. A build goes on when its client hangs up, so the turn
+    /// belongs with the work and not with the request.
+    pub(crate) async fn turn_to_build(&self) -> OwnedSemaphorePermit {
+        let turn = self.builds.clone().acquire_owned().await;
+        turn.expect("the semaphore is never closed")
     }
 }
 

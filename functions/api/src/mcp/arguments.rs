@@ -90,3 +90,34 @@ pub struct OverviewArguments {
     /// A repository's id or name. Default: the checkout's, or the only one.
     pub repo: Option<String>,
 }
+
+pub trait Arguments: Send + 'static {
+    /// Whether answering may take the graph of another commit than the latest.
+    fn may_build(&self) -> bool {
+        false
+    }
+}
+
+impl Arguments for SearchArguments {}
+impl Arguments for ImpactArguments {}
+impl Arguments for DocumentArguments {}
+impl Arguments for OverviewArguments {}
+
+impl Arguments for SymbolArguments {
+    fn may_build(&self) -> bool {
+        self.at.is_some()
+    }
+}
+
+impl Arguments for HistoryArguments {
+    fn may_build(&self) -> bool {
+        self.at.is_some()
+    }
+}
+
+impl Arguments for AnalyzeArguments {
+    /// Even one commit is analysed here and now if no sync has reached it.
+    fn may_build(&self) -> bool {
+        true
+    }
+}

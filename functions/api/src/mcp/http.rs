@@ -6,6 +6,7 @@ use axum::http::request::Parts;
 use rmcp::model::Extensions;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use tokio::sync::OwnedSemaphorePermit;
 
 use super::Server;
 use super::workspace::{Content, Need, Refusal, Result, Shelf, Workspace};
@@ -29,8 +30,16 @@ pub(crate) fn service() -> StreamableHttpService<Server, NeverSessionManager> {
 }
 
 pub(super) fn workspace(request: &Extensions) -> Option<Arc<dyn Workspace>> {
-    let caller = request.get::<Parts>()?.extensions.get::<Caller>()?;
-    Some(Arc::new(caller.clone()))
+    Some(Arc::new(caller(request)?.clone()))
+}
+
+/// Waits in the same queue as the routes that build a graph. On standard input there is none.
+pub(super) async fn turn_to_build(request: &Extensions) -> Option<OwnedSemaphorePermit> {
+    Some(caller(request)?.api.turn_to_build().await)
+}
+
+fn caller(request: &Extensions) -> Option<&Caller> {
+    request.get::<Parts>()?.extensions.get()
 }
 
 impl Workspace for Caller {

@@ -22,8 +22,8 @@ use rmcp::service::ServerInitializeError;
 use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
 
 use self::arguments::{
-    AnalyzeArguments, DocumentArguments, HistoryArguments, ImpactArguments, OverviewArguments,
-    SearchArguments, SymbolArguments,
+    AnalyzeArguments, Arguments, DocumentArguments, HistoryArguments, ImpactArguments,
+    OverviewArguments, SearchArguments, SymbolArguments,
 };
 pub(crate) use self::http::service;
 use self::reply::Reply;
@@ -146,7 +146,7 @@ impl ServerHandler for Server {
 
 impl Server {
     /// A refusal is a tool result, not a protocol error, so that the model reads it and can try again.
-    async fn answer<A: Send + 'static>(
+    async fn answer<A: Arguments>(
         &self,
         request: &Extensions,
         tool: fn(&dyn Workspace, A) -> Result<Reply>,
@@ -159,13 +159,84 @@ impl Server {
             );
         };
 
+        let turn = if arguments.may_build() {
+            http::turn_to_build(request).await
+        } else {
+            None
+        };
         let asked = workspace.clone();
-        let answer = tokio::task::spawn_blocking(move || tool(&*asked, arguments)).await;
+        let answer = tokio::task::spawn_blocking(move || (tool(&*asked, arguments), turn).0).await;
 
         match answer.unwrap_or_else(|panic| Err(Refusal::Failure(panic.to_string()))) {
             Ok(reply) => CallToolResult::success(vec![ContentBlock::text(reply.finish())]),
             Err(Refusal::Advice(advice)) => refuse(advice),
             Err(Refusal::Failure(cause)) => refuse(workspace.describe_failure(&cause)),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::pin::pin;
+    use std::task::{Context, Waker};
+
+    use axum::http::Request;
+    use codewake_pipeline::Backend;
+    use codewake_store::tenancy::OrgName;
+    use serde_json::{from_value, json};
+
+    use super::*;
+    use crate::api::Api;
+    use crate::caller::Caller;
+
+    /// Whether `call` asks for a turn while all of them are taken.
+    async fn queues(api: &Api, call: impl Future<Output = CallToolResult>) -> bool {
+        let turns = api.builds.available_permits();
+        let taken = api.builds.try_acquire_many(turns as u32).unwrap();
+        let mut call = pin!(call);
+        let polled = call.as_mut().poll(&mut Context::from_waker(Waker::noop()));
+
+        // The semaphore hands a freed turn straight to whoever waits.
+        drop(taken);
+        let has_queued = api.builds.available_permits() < turns;
+
+        if polled.is_pending() {
+            call.await;
+        }
+        assert_eq!(api.builds.available_permits(), turns);
+        has_queued
+    }
+
+    #[tokio::test]
+    async fn only_calls_that_may_build_a_graph_take_turns() {
+        let home = tempfile::tempdir().unwrap();
+        let backend = Backend::embedded(home.path()).unwrap();
+        let api = Api::from_env(backend.store().clone(), Some(home.path())).unwrap();
+        let (_, key) = crate::keys::issue(&api.tenancy, &OrgName::local(), true).unwrap();
+
+        let (mut parts, ()) = Request::new(()).into_parts();
+        parts.extensions.insert(Caller {
+            api: api.clone(),
+            key,
+        });
+        let mut request = Extensions::new();
+        request.insert(parts);
+        let server = Server { workspace: None };
+
+        for at in [None, Some("v1")] {
+            let arguments = json!({"symbol": "Open", "at": at});
+            let explain = server.explain_symbol(
+                request.clone(),
+                Parameters(from_value(arguments.clone()).unwrap()),
+            );
+            assert_eq!(queues(&api, explain).await, at.is_some());
+
+            let history =
+                server.history(request.clone(), Parameters(from_value(arguments).unwrap()));
+            assert_eq!(queues(&api, history).await, at.is_some());
+        }
+
+        let range = from_value(json!({"revision": "v1..v2"})).unwrap();
+        assert!(queues(&api, server.analyze_change(request, Parameters(range))).await);
     }
 }

@@ -15,8 +15,6 @@ mod search;
 mod symbols;
 mod syncs;
 
-use std::sync::Arc;
-
 use axum::body::Bytes;
 use axum::extract::{Request, State};
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
@@ -25,7 +23,6 @@ use axum::middleware::Next;
 use axum::response::Response;
 use axum::routing::get;
 use axum::{Router, middleware};
-use tokio::sync::Semaphore;
 use tower_http::set_header::SetResponseHeaderLayer;
 use utoipa_axum::router::OpenApiRouter;
 
@@ -33,8 +30,6 @@ use crate::api::Api;
 use crate::caller::authenticate;
 use crate::openapi;
 use crate::problem::{Problem, Result};
-
-const CONCURRENT_BUILDS: usize = 4;
 
 /// The API, the MCP endpoint and the web UI, as `serve` and the Lambda function both run them.
 pub fn router(api: Api) -> Router {
@@ -50,10 +45,7 @@ pub fn router(api: Api) -> Router {
         .merge(search::routes())
         .merge(github::routes())
         .merge(debug::routes())
-        .route_layer(middleware::from_fn_with_state(
-            Arc::new(Semaphore::new(CONCURRENT_BUILDS)),
-            ration_builds,
-        ))
+        .route_layer(middleware::from_fn_with_state(api.clone(), ration_builds))
         .route_service("/mcp", crate::mcp::service())
         .route_layer(middleware::from_fn_with_state(api.clone(), authenticate));
     openapi::require_key(keyed.get_openapi_mut());
@@ -82,21 +74,15 @@ pub fn router(api: Api) -> Router {
         .layer(header(X_CONTENT_TYPE_OPTIONS, "nosniff"))
 }
 
-/// A question about another commit may build that commit's graph, which takes as much memory as
-/// indexing it. Such requests take turns.
-async fn ration_builds(
-    State(turns): State<Arc<Semaphore>>,
-    request: Request,
-    next: Next,
-) -> Result<Response> {
+/// Makes the requests that may build a graph take turns.
+async fn ration_builds(State(api): State<Api>, request: Request, next: Next) -> Result<Response> {
     let mut parameters =
         url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
     if !parameters.any(|(name, _)| name == "at" || name == "range") {
         return Ok(next.run(request).await);
     }
 
-    // A build goes on when its client hangs up, so a task of its own keeps the turn.
-    let turn = turns.acquire_owned().await;
+    let turn = api.turn_to_build().await;
     let build = tokio::spawn(async move { (next.run(request).await, turn).0 });
     build.await.map_err(Problem::internal)
 }
