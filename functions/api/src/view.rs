@@ -1,6 +1,7 @@
 //! A repository as one library, or the local organization, sees it.
 
 use axum::http::StatusCode;
+use codewake_extract::markdown::is_markdown;
 use codewake_query::Repository;
 use codewake_store::documents::Document;
 use codewake_store::tenancy::Library;
@@ -75,16 +76,15 @@ impl RepoView {
         own.map_or(self.source.docs_only, |source| source.docs_only)
     }
 
-    /// Whether `path` is a document outside this view's filter.
+    /// Whether `path` is a document outside this view's filter, or code in a view of docs only.
     pub(crate) fn hides(&self, path: &str) -> bool {
+        if !is_markdown(path) {
+            return self.docs_only();
+        }
+
         match &self.library {
             Some(library) => library.filter.hides(path),
-            None => self
-                .source
-                .filter
-                .filters()
-                .iter()
-                .all(|filter| filter.hides(path)),
+            None => !self.source.filter.includes(path),
         }
     }
 
@@ -122,9 +122,12 @@ impl RepoView {
 
     /// The handle that answers queries, through this view's filter.
     pub fn open(&self) -> Result<Repository> {
-        let repository = Repository::new(self.content()?)
+        let mut repository = Repository::new(self.content()?)
             .served(self.api.settings.max_mirror_bytes)
             .with_cache(self.api.snapshots.clone());
+        if self.docs_only() {
+            repository = repository.without_code();
+        }
 
         Ok(match &self.library {
             Some(library) => repository.with_filter(library.filter.clone()),

@@ -6,9 +6,9 @@ use codewake_contracts::RepoId;
 use codewake_engine::image::Image;
 use codewake_search::Index;
 use codewake_store::Manifest;
-use codewake_store::filter::FilterUnion;
 use quick_cache::sync::Cache;
 
+use crate::hidden::Hidden;
 use crate::history::History;
 use crate::visible::Visible;
 
@@ -22,7 +22,7 @@ pub struct SnapshotCache(pub(crate) Arc<Shelves>);
 
 pub(crate) struct Shelves {
     pub images: Shelf<Image>,
-    pub views: Cache<((RepoId, String), FilterUnion), Visible>,
+    pub views: Cache<((RepoId, String), Hidden), Visible>,
     pub manifests: Shelf<Arc<Manifest>>,
     pub indexes: Shelf<Arc<Index>>,
     pub histories: Shelf<Arc<History>>,

@@ -1,4 +1,4 @@
-//! The Markdown files that an asker's filter leaves out, and their removal from stored answers.
+//! The files that an asker may not see, and their removal from stored answers.
 
 use codewake_contracts::delta::Delta;
 use codewake_contracts::graph::{Edge, Node};
@@ -7,16 +7,25 @@ use codewake_engine::docs::document_id;
 use codewake_extract::markdown::is_markdown;
 use codewake_store::filter::{Filter, FilterUnion};
 
-#[derive(Clone)]
-pub(crate) struct Hidden(pub FilterUnion);
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Hidden {
+    /// The documents that it leaves out are hidden.
+    pub filter: FilterUnion,
+    /// Whether all that is not Markdown is hidden too.
+    pub code: bool,
+}
 
 impl Hidden {
     pub fn contains(&self, path: &str) -> bool {
-        is_markdown(path) && !self.0.includes(path)
+        if is_markdown(path) {
+            !self.filter.includes(path)
+        } else {
+            self.code
+        }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.filters().iter().any(Filter::is_everything)
+        !self.code && self.filter.filters().iter().any(Filter::is_everything)
     }
 
     pub fn withhold(&self, mut evidence: Evidence) -> Evidence {

@@ -19,6 +19,7 @@ pub struct Repository {
     repo: Repo,
     /// `None` takes the source's own.
     filter: Option<FilterUnion>,
+    hides_code: bool,
     /// Set on a server: the largest mirror that it will read.
     max_mirror_bytes: Option<u64>,
     cache: SnapshotCache,
@@ -30,6 +31,7 @@ impl Repository {
         Self {
             repo,
             filter: None,
+            hides_code: false,
             max_mirror_bytes: None,
             cache: SnapshotCache::default(),
             git: Arc::default(),
@@ -40,6 +42,14 @@ impl Repository {
     #[must_use]
     pub fn with_filter(mut self, filter: Filter) -> Self {
         self.filter = Some(filter.into());
+        self
+    }
+
+    /// Gives only the latest snapshot's documents, as a source that indexes nothing else would.
+    /// The caller must refuse questions about commits itself.
+    #[must_use]
+    pub fn without_code(mut self) -> Self {
+        self.hides_code = true;
         self
     }
 
@@ -76,6 +86,12 @@ impl Repository {
         };
 
         let is_head = commit == head.commit_sha;
+        if self.hides_code && !is_head {
+            return Err(QueryError::NotSynced(
+                revision.unwrap_or_default().to_owned(),
+            ));
+        }
+
         let key = self.key(&format!("{}/{commit}", head.image));
         let load = || {
             if is_head {
@@ -86,7 +102,7 @@ impl Repository {
         };
 
         let (Shelves { images, views, .. }, hidden) = (self.shelves(), self.hidden()?);
-        let graph = views.get_or_insert_with(&(key.clone(), hidden.0.clone()), || {
+        let graph = views.get_or_insert_with(&(key.clone(), hidden.clone()), || {
             images
                 .get_or_insert_with(&key, load)
                 .map(|image| Visible::new(image, &hidden))
@@ -125,10 +141,14 @@ impl Repository {
     }
 
     pub(crate) fn hidden(&self) -> Result<Hidden> {
-        Ok(Hidden(match &self.filter {
+        let filter = match &self.filter {
             Some(filter) => filter.clone(),
             None => (self.repo.source()?.map(|source| source.filter)).unwrap_or_default(),
-        }))
+        };
+        Ok(Hidden {
+            filter,
+            code: self.hides_code,
+        })
     }
 
     pub(crate) fn git(&self) -> Result<&git::Repository> {

@@ -24,6 +24,11 @@ impl Repository {
 impl Snapshot {
     /// By file and line, each with the commit that made it stale.
     pub fn stale_docs(&self) -> Result<Listing<StillStale>> {
+        // Findings come from commits, and name the code that they changed.
+        if self.hidden().code {
+            return Ok(Listing::whole(Vec::new()));
+        }
+
         let (repository, graph) = (self.repository(), self.graph());
         let history = repository.history(self.commit())?;
 

@@ -15,7 +15,13 @@ impl Repository {
         let source = self.source()?;
         let (head, hidden) = (self.repo().head()?, self.hidden()?);
         let globs = |of: fn(&Filter) -> &[String]| {
-            hidden.0.filters().iter().flat_map(of).cloned().collect()
+            hidden
+                .filter
+                .filters()
+                .iter()
+                .flat_map(of)
+                .cloned()
+                .collect()
         };
 
         let syncs = self.repo().syncs()?;
@@ -32,7 +38,7 @@ impl Repository {
         Ok(Status {
             repo_id: self.id().to_string(),
             history: source.history.to_string(),
-            docs_only: source.docs_only,
+            docs_only: source.docs_only || hidden.code,
             include_globs: globs(Filter::include_globs),
             exclude_globs: globs(Filter::exclude_globs),
             sync_status: match source.status() {

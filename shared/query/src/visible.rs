@@ -1,4 +1,4 @@
-//! A graph without the documents that the asker's filter leaves out.
+//! A graph without what is hidden from the asker: filtered documents, and perhaps all code.
 //!
 //! Every question about a snapshot reads this view, so none can forget the filter.
 
@@ -22,8 +22,13 @@ impl Visible {
     pub fn new(image: Image, files: &Hidden) -> Self {
         let mut hidden = FxHashSet::default();
         if !files.is_empty() {
-            let prose = image.nodes().filter(|&node| image.kind(node).is_prose());
-            hidden.extend(prose.filter(|&node| files.contains(image.path(node))));
+            hidden.extend(image.nodes().filter(|&node| {
+                if image.kind(node).is_prose() {
+                    files.contains(image.path(node))
+                } else {
+                    files.code
+                }
+            }));
         }
         Self {
             image,

@@ -115,8 +115,19 @@ async fn status(view: RepoView) -> Result<Json<Status>> {
     answer(move || Ok(view.open()?.status()?)).await
 }
 
-/// An event as the view may see it: `None` if it is about a document outside the filter.
-fn shown(view: &RepoView, payload: &str) -> Option<Value> {
+/// An event as the view may see it: `None` if it is about a file or a history that the view hides.
+fn shown(view: &RepoView, stream: Stream, payload: &str) -> Option<Value> {
+    let is_history = matches!(
+        stream,
+        Stream::CommitsChanged
+            | Stream::CommitsBackfill
+            | Stream::GraphDeltaReady
+            | Stream::CommitAnalysisReady
+    );
+    if is_history && view.docs_only() {
+        return None;
+    }
+
     let names_hidden = |value: &Value| {
         let path = value.as_str().or(value["file_path"].as_str());
         path.is_some_and(|path| view.hides(path))
@@ -162,7 +173,7 @@ async fn list_events(
         paging.cut(entries.iter().filter_map(|entry| {
             Some(EventBody {
                 stream: entry.stream.name(),
-                payload: shown(&view, &entry.payload)?,
+                payload: shown(&view, entry.stream, &entry.payload)?,
             })
         }))
     })
@@ -201,7 +212,7 @@ async fn list_dead_letters(
     answer(move || {
         paging.cut(dead_letters(&view)?.into_iter().filter_map(|letter| {
             Some(LetterBody {
-                payload: shown(&view, &letter.payload)?,
+                payload: shown(&view, letter.subscription.stream, &letter.payload)?,
                 id: letter.id,
                 stage: letter.subscription.stage.name(),
                 stream: letter.subscription.stream.name(),

@@ -89,25 +89,11 @@ struct Found {
 }
 
 fn in_repo(view: &RepoView, at: &At, query: &SearchQuery) -> Result<Listing<Found>> {
-    let snapshot = at.snapshot(view)?;
-
-    // Another subscriber may have had the source's code indexed.
-    let mut query = query.clone();
-    if view.docs_only() {
-        let wanted = |kind: &NodeKind| {
-            kind.is_prose() && (query.kinds.is_empty() || query.kinds.contains(kind))
-        };
-        query.kinds = NodeKind::ALL.into_iter().filter(wanted).collect();
-        if query.kinds.is_empty() {
-            return Ok(merge([]));
-        }
-    }
-
     let Listing {
         items,
         total,
         notes,
-    } = snapshot.search(&query)?;
+    } = at.snapshot(view)?.search(query)?;
     let place = |hit| Found {
         hit,
         repo: Some(view.id().to_owned()),

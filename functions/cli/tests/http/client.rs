@@ -94,6 +94,13 @@ impl Client {
         self.get(path).expect(200)
     }
 
+    #[track_caller]
+    pub fn read_text(&self, path: &str) -> String {
+        let reply = self.get(path);
+        reply.expect(200);
+        reply.text
+    }
+
     /// Creates a library, and returns its path.
     #[track_caller]
     pub fn create(&self, library: Value) -> String {

@@ -9,7 +9,7 @@ use crate::site::Site;
 on_both_back_ends!(tools_see_what_the_key_sees);
 
 /// The answer's text, as an error if the tool refused.
-fn call(client: &Client, tool: &str, arguments: Value) -> Result<String, String> {
+pub fn call(client: &Client, tool: &str, arguments: Value) -> Result<String, String> {
     let request = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}});
     let client = client
         .clone()

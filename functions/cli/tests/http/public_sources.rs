@@ -6,6 +6,7 @@ use codewake_tests::Behaviour;
 use serde_json::json;
 
 use crate::client::{as_repo, column, text};
+use crate::mcp::call;
 use crate::site::Site;
 
 on_both_back_ends!(
@@ -13,6 +14,7 @@ on_both_back_ends!(
     libraries_created_at_once_all_get_their_documents,
     going_private_quarantines_and_an_outage_does_not,
     a_docs_only_source_fetches_nothing_but_markdown,
+    a_docs_only_library_sees_no_code_that_another_had_indexed,
     deleting_a_library_removes_what_only_it_used,
 );
 
@@ -193,6 +195,75 @@ fn a_docs_only_source_fetches_nothing_but_markdown(site: Site) {
         .expect(409);
     let hits = client.read(&format!("{docs}/search?q=Open"));
     assert_eq!(column(&hits, "/symbol/kind"), ["section", "section"]);
+}
+
+fn a_docs_only_library_sees_no_code_that_another_had_indexed(site: Site) {
+    let (repo, url) = site.publish("open/lib", TREE);
+    let (server, acme) = site.start();
+    let rival = server.client(&site.key("rival"));
+
+    let library = acme.import(&url, json!({ "source": { "docs_only": true } }));
+    let docs = as_repo(&library);
+    repo.write("lib.go", "package lib\n\nfunc Unlatch() {}\n")
+        .commit("Rename to Unlatch");
+    repo.write("draft/broken.go", "package draft\n\nfunc (")
+        .commit("Start a draft");
+    acme.sync(&library);
+
+    let queries = [
+        "export",
+        "graph",
+        "overview",
+        "packages",
+        "search?q=lib+walrus",
+    ];
+    let answers = || queries.map(|query| acme.read_text(&format!("{docs}/{query}")));
+    let alone = answers();
+    let code = as_repo(&rival.import(&url, json!({})));
+    assert_eq!(answers(), alone);
+
+    for (query, trace) in [
+        ("events?limit=1000", "lib.go"),
+        ("events?limit=1000", "Unlatch"),
+        ("docs/stale", "guide/start.md"),
+        ("runs", "broken.go"),
+        ("status", "broken.go"),
+    ] {
+        assert!(
+            rival.read_text(&format!("{code}/{query}")).contains(trace),
+            "{query}"
+        );
+        assert!(
+            !acme.read_text(&format!("{docs}/{query}")).contains(trace),
+            "{query}"
+        );
+    }
+
+    let diagnostics = rival.read(&format!("{code}/events?stream=parser.diagnostics.ready"));
+    let job = &column(&diagnostics, "/payload/job_id")[0];
+    let artifact = job.replacen("job_", "art_", 1);
+    for path in [
+        format!("/parse-jobs/{job}"),
+        format!("/artifacts/{artifact}"),
+    ] {
+        rival.read(&path);
+        acme.get(&path).expect(404);
+    }
+
+    rival.read(&format!("{code}/docs?at=HEAD~1"));
+    acme.get(&format!("{docs}/docs?at=HEAD~1")).expect(404);
+
+    for (tool, arguments) in [
+        ("search", json!({"query": "Unlatch"})),
+        ("overview", json!({})),
+    ] {
+        let [theirs, ours] =
+            [&rival, &acme].map(|client| call(client, tool, arguments.clone()).unwrap());
+        assert!(
+            theirs.contains("function") && !ours.contains("function"),
+            "{theirs}\n{ours}"
+        );
+    }
 }
 
 fn deleting_a_library_removes_what_only_it_used(site: Site) {
