@@ -10,6 +10,14 @@ import { canWrite, toast } from "./shell.js";
 import { Notice } from "./states.js";
 
 const SEVERITY_TONES = { error: "danger", warning: "warning", info: "" };
+const CODE_STAGES = ["Parse code", "Analyse commits"];
+
+/** @type {Record<string, string>} */
+const UNFINISHED = {
+  queued: "Waiting for its turn",
+  running: "In progress",
+  superseded: "A later sync took over its work",
+};
 
 /**
  * A sync that is already under way, or one too many this hour, is only worth a note.
@@ -39,7 +47,7 @@ export function SyncButton({ route, onQueued }) {
 /** @param {{source: Synced}} props */
 export function SyncBadge({ source }) {
   const last = source.last_sync;
-  if (source.quarantined) return html`<${Badge} tone="danger dot">No longer public<//>`;
+  if (source.quarantined) return html`<${Badge} tone="danger dot">Not public<//>`;
   if (source.sync_status === "running") return html`<${Badge} tone="info dot live">Syncing<//>`;
   if (source.sync_status === "queued") return html`<${Badge} tone="info dot live">Queued<//>`;
   if (!last) return html`<${Badge} tone="dot">Never synced<//>`;
@@ -62,7 +70,8 @@ export function Freshness({ source }) {
 export function SyncTrouble({ source }) {
   if (source.quarantined) {
     return html`<${Notice} tone="danger">
-      This repository is no longer public, so nothing of it is shown until it is public again.
+      The host shows no public repository at this URL. It may be mistyped, deleted or private, and
+      nothing of it is shown until a sync finds it.
     <//>`;
   }
   const error = source.sync_status === "idle" && source.last_sync?.error;
@@ -71,11 +80,12 @@ export function SyncTrouble({ source }) {
 
 /** @typedef {{name: string, share: number, note: string}} Stage */
 
-/** @param {{sync: Sync}} props */
-export function Stages({ sync }) {
+/** @param {{sync: Sync, docsOnly?: boolean}} props */
+export function Stages({ sync, docsOnly }) {
+  const stages = stagesOf(sync).filter(({ name }) => !(docsOnly && CODE_STAGES.includes(name)));
   return html`
     <ol class="stages">
-      ${stagesOf(sync).map(
+      ${stages.map(
         ({ name, share, note }) => html`
           <li class=${share === 1 ? "done" : ""}>
             <strong>${name}${share === 1 && html`<${Icon} name="check" />`}</strong>
@@ -158,10 +168,10 @@ function RunRow({ sync }) {
   const tones = { complete: "success", degraded: "warning", failed: "danger", running: "info" };
 
   return html`
-    <div class="finding">
+    <div class="finding run">
       <${Badge} tone=${tones[status]}>${status}<//>
       <div>
-        <span>${sync.error ?? (run ? describe(run) : "No result")}</span>
+        <span>${sync.error ?? (run ? describe(run) : UNFINISHED[sync.state])}</span>
         <p class="facts">
           <span>${relative(sync.requested_at)}</span>
           ${start && end && html`<span>${duration(start, end)}</span>`}

@@ -53,7 +53,7 @@ function libraryRow(library) {
           <span>${source?.url ?? "Hand-written"}</span><${Freshness} source=${library} />
         </p>
       </div>
-      ${source && html`<div class="actions"><${Badge}>${source.kind}<//><${SyncBadge} source=${library} /></div>`}
+      ${source && html`<div class="actions">${source.docs_only && html`<${Badge}>Docs only<//>`}${!library.quarantined && html`<${Badge}>${source.kind === "public" ? "Public" : "Private"}<//>`}<${SyncBadge} source=${library} /></div>`}
     </div>
   `;
 }

@@ -69,7 +69,7 @@ function Contents({ library, reload }) {
       }
     <//>
     <${SyncTrouble} source=${library} />
-    ${sync && library.sync_status !== "idle" && html`<${Card} title="Pipeline"><${Stages} sync=${sync} /><//>`}
+    ${sync && library.sync_status !== "idle" && html`<${Card} title="Pipeline"><${Stages} sync=${sync} docsOnly=${source?.docs_only} /><//>`}
     <div class="toolbar">
       <${SearchBox}
         label="Search this library"

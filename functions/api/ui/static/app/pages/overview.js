@@ -27,7 +27,9 @@ export function OverviewPage({ repo }) {
     ${hasCode && html`<${Totals} overview=${overview.data} />`}
     ${
       repo.last_sync &&
-      html`<${Card} title="Pipeline" aside=${facts}><${Stages} sync=${repo.last_sync} /><//>`
+      html`<${Card} title="Pipeline" aside=${facts}
+        ><${Stages} sync=${repo.last_sync} docsOnly=${repo.docs_only}
+      /><//>`
     }
     <div class="columns">
       ${hasCode && html`<div class="stack"><${RecentCommits} repo=${repo} version=${version} /></div>`}

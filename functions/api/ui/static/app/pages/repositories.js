@@ -60,6 +60,6 @@ function RepositoryRow({ repo, onQueued }) {
         <${SyncButton} route=${path`/repos/${repo.id}`} onQueued=${onQueued} />
       </div>
     </div>
-    ${repo.sync_status === "running" && repo.last_sync && html`<${Stages} sync=${repo.last_sync} />`}
+    ${repo.sync_status === "running" && repo.last_sync && html`<${Stages} sync=${repo.last_sync} docsOnly=${repo.docs_only} />`}
   `;
 }
