@@ -47,6 +47,15 @@ impl Backend {
         if let Some(ports) = codewake_cloud::open_from_env()? {
             return Self::shared(ports);
         }
+        #[cfg(not(feature = "cloud"))]
+        if ["REDIS_URL", "MONGODB_URI", "S3_BUCKET"]
+            .iter()
+            .all(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()))
+        {
+            return Err(Error::Invalid("REDIS_URL, MONGODB_URI and S3_BUCKET name a shared back end, which this build lacks; \
+                 build with `--features cloud`, or unset one of them".to_owned()));
+        }
+
         Self::embedded(home)
     }
 

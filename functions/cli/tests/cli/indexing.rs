@@ -195,3 +195,14 @@ fn runs_at_once_and_queries_during_them_are_safe() {
         Home::indexed(&repo).text(&["export"])
     );
 }
+
+#[test]
+#[cfg(not(feature = "cloud"))]
+fn a_shared_back_end_is_refused_by_a_build_that_lacks_it() {
+    let home = Home::new();
+    let variables = ["REDIS_URL", "MONGODB_URI", "S3_BUCKET"].map(|name| (name, "set"));
+    let output = home.command(&["repos"]).envs(variables).output().unwrap();
+
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("--features cloud"));
+}
