@@ -17,6 +17,7 @@ fn a_symbol_is_found_however_it_is_typed() {
         "web.Context.JSON",
         "(*Context).JSON",
         "example.com/web.(*Context).JSON",
+        "example.com/web.(*Context).JSON.func1.2()",
         "func (c *Context) JSON(value any)",
         "web.JSON",
         "context.json",
@@ -134,7 +135,9 @@ fn a_versioned_package_is_shown_by_a_name_that_can_be_typed_back() {
     let home = Home::indexed(&repo);
 
     assert_has(&home.text(&["callees", "Roll"]), " rand/v2.IntN");
-    assert_eq!(names(&home.json(&["callers", "rand/v2.IntN"])), ["Roll"]);
+    for typed in ["rand/v2.IntN", "rand.IntN"] {
+        assert_eq!(names(&home.json(&["callers", typed])), ["Roll"]);
+    }
 }
 
 #[test]

@@ -52,11 +52,12 @@ fn candidates(graph: &Visible, text: &str) -> Vec<Ix> {
             .collect();
     }
 
-    let readings: [&dyn Fn() -> Vec<Ix>; 5] = [
+    let readings: [&dyn Fn() -> Vec<Ix>; 6] = [
         &|| files(graph, &spelling::file_path(text)),
         &|| names::declarations(graph, &spelling::dotted(text)),
         &|| names::packages(graph, &spelling::file_path(text)),
         &|| sections(graph, text),
+        &|| names::declarations(graph, spelling::around_closure(&spelling::dotted(text))),
         &|| names::in_any_case(graph, &spelling::dotted(text)),
     ];
     let mut results = readings.iter().map(|reading| reading());

@@ -42,6 +42,15 @@ pub(crate) fn dotted(text: &str) -> String {
         .to_owned()
 }
 
+/// The declaration that holds a closure, which a stack trace calls `F.func1` or `F.func1.2`.
+pub(super) fn around_closure(dotted: &str) -> &str {
+    let is_numbered = |rest: &str| rest.starts_with(|letter: char| letter.is_ascii_digit());
+    let closure = dotted
+        .split_once(".func")
+        .filter(|(_, rest)| is_numbered(rest));
+    closure.map_or(dotted, |(holder, _)| holder)
+}
+
 fn first_word(text: &str) -> &str {
     text.split(['(', ' ', '{']).next().unwrap_or_default()
 }
