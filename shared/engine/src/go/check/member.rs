@@ -289,8 +289,8 @@ impl<'a> Checker<'a> {
         let aliases = directory
             .aliases
             .iter()
-            .filter(|(_, target)| target == named.name);
-        iter::once(named.name).chain(aliases.map(|(alias, _)| alias.as_str()))
+            .filter(|alias| alias.target == named.name && alias.package == *named.package.name);
+        iter::once(named.name).chain(aliases.map(|alias| alias.name.as_str()))
     }
 
     /// Looks through `body`, which is `whole` or something that it embeds.

@@ -8,6 +8,7 @@ use codewake_extract::go::{Decl, Placed};
 use itertools::Itertools;
 use smol_str::{SmolStr, format_smolstr};
 
+use super::source_file::Alias;
 use super::{Origin, SourceFile};
 use crate::go::lookup::{NameHash, PathHash};
 
@@ -31,8 +32,8 @@ impl<'a> DeclRef<'a> {
             .directory
             .aliases
             .iter()
-            .find(|(alias, _)| alias == written);
-        alias.map_or(written, |(_, target)| target)
+            .find(|alias| alias.name == *written && alias.package == *self.file.package());
+        alias.map_or(written, |alias| &alias.target)
     }
 
     /// `New`, or `Context.JSON`.
@@ -73,8 +74,8 @@ pub struct Directory {
     pub files: Vec<Arc<SourceFile>>,
     /// The name of the package that an import of this directory gives.
     pub package: Option<SmolStr>,
-    /// See [`SourceFile::aliases`].
-    pub aliases: Vec<(SmolStr, SmolStr)>,
+    /// Those whose names are also receivers.
+    pub aliases: Vec<Alias>,
     /// Sorted by name, so a type's methods lie together.
     index: Vec<Entry>,
 }
@@ -96,8 +97,7 @@ impl Directory {
         index.sort_by_key(|entry| entry.name);
 
         // Most aliases lend their target no methods, and a lookup need not try those.
-        let has_methods =
-            |(alias, _): &&(SmolStr, SmolStr)| !receiver_range(&index, alias).is_empty();
+        let has_methods = |alias: &&Alias| !receiver_range(&index, &alias.name).is_empty();
         let aliases = files
             .iter()
             .flat_map(|file| &file.aliases)

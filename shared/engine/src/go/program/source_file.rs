@@ -18,6 +18,14 @@ pub enum Origin {
     Standard,
 }
 
+/// `type A = B` or `type A = *B`, where `B` is a plain name. A method declared on `A` belongs to `B`.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Alias {
+    pub package: SmolStr,
+    pub name: SmolStr,
+    pub target: SmolStr,
+}
+
 pub struct SourceFile {
     pub path: SmolStr,
     pub origin: Origin,
@@ -30,8 +38,7 @@ pub struct SourceFile {
     directory_len: usize,
     /// The positions of the declarations that can be named, by name.
     pub(super) names: Vec<(NameHash, u32)>,
-    /// Each `type A = B` or `type A = *B` whose `B` is a plain name. A method declared on `A` belongs to `B`.
-    pub(super) aliases: Vec<(SmolStr, SmolStr)>,
+    pub(super) aliases: Vec<Alias>,
 }
 
 impl SourceFile {
@@ -58,7 +65,9 @@ impl SourceFile {
             .map(|(decl, position)| (NameHash::new(&decl.receiver, &decl.name), position))
             .collect();
         names.sort_unstable();
-        let aliases = decls.filter_map(plain_alias).collect();
+        let aliases = decls
+            .filter_map(|decl| plain_alias(&facts.package, decl))
+            .collect();
 
         Self {
             origin,
@@ -96,7 +105,7 @@ pub fn is_anonymous(decl: &Decl) -> bool {
     decl.name == "_" || decl.name == "init" && decl.receiver.is_empty()
 }
 
-fn plain_alias(decl: &Decl) -> Option<(SmolStr, SmolStr)> {
+fn plain_alias(package: &SmolStr, decl: &Decl) -> Option<Alias> {
     let Header::Type(spec) = decl.alias.then(|| decl.header.unpack())? else {
         return None;
     };
@@ -104,5 +113,9 @@ fn plain_alias(decl: &Decl) -> Option<(SmolStr, SmolStr)> {
         Expr::Unary(Operator::Star, pointee) => pointee.as_name()?,
         plain => plain.as_name()?,
     };
-    Some((decl.name.clone(), target.name.clone()))
+    Some(Alias {
+        package: package.clone(),
+        name: decl.name.clone(),
+        target: target.name.clone(),
+    })
 }
