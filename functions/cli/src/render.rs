@@ -9,7 +9,7 @@ use codewake_contracts::{Diagnostic, Severity};
 use codewake_query::answer::Commit;
 
 use crate::page::Page;
-use crate::text::{Text, bold, cyan, dim, plain, red, yellow};
+use crate::text::{Text, bold, count, cyan, dim, plain, red, yellow};
 
 /// A longer command is of no use to read, so a short answer leaves it out.
 const LONGEST_COMMAND: usize = 2000;
@@ -84,10 +84,11 @@ pub fn test_commands(page: &mut Page, commands: &[String], limit: usize) {
     let shown: Vec<&String> = commands.iter().filter(fits).take(limit).collect();
 
     shown.iter().for_each(|command| page.line(command.as_str()));
-    match commands.len() - shown.len() {
-        0 => {}
-        1 => page.line(dim("# --all prints 1 more command")),
-        more => page.line(dim(format!("# --all prints {more} more commands"))),
+    if shown.len() < commands.len() {
+        let hidden = count(commands.len() - shown.len(), "command");
+        page.line(dim(format!(
+            "# {hidden} left out for length; --all prints every one"
+        )));
     }
 }
 
