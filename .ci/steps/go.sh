@@ -21,7 +21,9 @@ done
 mapfile -t python_files < <(git ls-files '*.py')
 ruff check --no-cache "${python_files[@]}"
 ruff format --no-cache --check "${python_files[@]}"
-mypy --strict --cache-dir "$scratch/mypy" "${python_files[@]}"
+for script in "${python_files[@]}"; do
+    mypy --strict --cache-dir "$scratch/mypy" "$script"
+done
 
 mkdir "$scratch/src"
 for part in go.mod container database encoding go io log maps net slices sync text; do
