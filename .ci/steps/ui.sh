@@ -7,7 +7,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 . .ci/tools.sh
 
 need_apt chromium nodejs:node npm
-cargo build --package codewake
+cargo build --workspace --all-features --bins
 export CODEWAKE_BIN=${CARGO_TARGET_DIR:-$PWD/target}/debug/codewake
 
 cd functions/api/ui
