@@ -1,10 +1,12 @@
 //! Fetches through libgit2: `git://`, SSH, and HTTP servers that predate protocol v2.
 
+use std::ffi::{CStr, c_char};
 use std::path::PathBuf;
+use std::{ptr, slice};
 
 use git2::{
-    AutotagOption, Cred, CredentialType, Direction, ErrorClass, ErrorCode, FetchOptions,
-    ProxyOptions, RemoteCallbacks, RemoteHead, RemoteRedirect,
+    AutotagOption, Binding, Cred, CredentialType, Direction, ErrorClass, ErrorCode, FetchOptions,
+    Oid, ProxyOptions, RemoteCallbacks, RemoteRedirect,
 };
 
 use super::packet::printable;
@@ -37,10 +39,10 @@ impl Native {
     /// Not for HTTP, where libgit2 would follow a redirect to any host.
     pub fn list(&self) -> Result<Refs> {
         let mut remote = git2::Remote::create_detached(self.url.as_str())?;
-        let connection = remote
+        let mut connection = remote
             .connect_auth(Direction::Fetch, Some(self.callbacks()), None)
             .map_err(|error| self.explain(&error))?;
-        Ok(refs_of(connection.list()?))
+        refs_of(connection.remote())
     }
 
     /// Adds one pack to `git`, and returns the refs as they stood then. Depth 0 is all of history.
@@ -76,7 +78,7 @@ impl Native {
 
         spent?;
         downloaded.map_err(|error| self.explain(&error))?;
-        Ok(refs_of(remote.list()?))
+        refs_of(&remote)
     }
 
     /// libgit2 asks again after each refusal, so each credential is offered once.
@@ -178,13 +180,33 @@ fn proxy() -> ProxyOptions<'static> {
     options
 }
 
-fn refs_of(heads: &[RemoteHead]) -> Refs {
+/// Goes past git2, whose `RemoteHead` panics on a name that is not UTF-8 and offers no bytes.
+#[expect(unsafe_code)]
+fn refs_of(remote: &git2::Remote) -> Result<Refs> {
     let mut refs = Refs::default();
-    for head in heads {
-        refs.add(head.name(), head.oid());
-        if let Some(branch) = head.symref_target() {
-            refs.point(head.name(), branch);
+    let (mut heads, mut count) = (ptr::null_mut(), 0);
+
+    // SAFETY: libgit2 lends `count` heads, whose strings are null or end in a NUL. They last until
+    // `remote` connects again or is dropped, and the borrow rules out both.
+    unsafe {
+        let code = libgit2_sys::git_remote_ls(&mut heads, &mut count, remote.raw());
+        if code < 0 {
+            return Err(git2::Error::last_error(code).into());
+        }
+        if heads.is_null() {
+            return Ok(refs);
+        }
+
+        let text =
+            |raw: *mut c_char| (!raw.is_null()).then(|| CStr::from_ptr(raw).to_string_lossy());
+        for &head in slice::from_raw_parts(heads, count) {
+            let head = &*head;
+            let name = text(head.name).unwrap_or_default();
+            refs.add(&name, Oid::from_raw(&raw const head.oid));
+            if let Some(branch) = text(head.symref_target) {
+                refs.point(&name, &branch);
+            }
         }
     }
-    refs
+    Ok(refs)
 }

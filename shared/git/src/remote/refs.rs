@@ -56,7 +56,8 @@ impl Refs {
         refs
     }
 
-    /// A name that git itself would refuse is dropped.
+    /// A name that git itself would refuse is dropped. So is one that was not UTF-8: decoding has
+    /// made it a name that the remote does not know.
     pub fn add(&mut self, name: &str, id: Oid) {
         if let Some(tag) = name.strip_suffix("^{}") {
             return self.peel(tag, id);
@@ -184,7 +185,7 @@ fn is_usual(name: &str) -> bool {
 }
 
 fn is_valid(name: &str) -> bool {
-    !name.contains('\0') && git2::Reference::is_valid_name(name)
+    !name.contains(['\0', char::REPLACEMENT_CHARACTER]) && git2::Reference::is_valid_name(name)
 }
 
 fn full_name(git_ref: &str) -> String {

@@ -189,6 +189,31 @@ fn a_head_that_names_no_branch_falls_back_to_the_only_one() {
 }
 
 #[test]
+fn a_ref_whose_name_is_not_utf8_is_left_out() {
+    on_every_transport(|repo, url| {
+        let write = |file, parts: &[&[u8]]| {
+            std::fs::write(repo.git().path().join(file), parts.concat()).unwrap();
+        };
+        let (head, latin1) = (repo.head(), b"refs/heads/caf\xe9\n");
+        write("packed-refs", &[head.as_str().as_bytes(), b" ", latin1]);
+
+        let client = Client::new();
+        let repository = client.fetch(url).unwrap();
+        let listing = ["--git-dir=.", "for-each-ref", "--format=%(refname)"];
+        assert_eq!(git(repository.root(), &listing), "refs/heads/main", "{url}");
+
+        write("HEAD", &[b"ref: ", latin1]);
+        for docs_only in [false, true] {
+            let client = Client {
+                docs_only,
+                ..Client::new()
+            };
+            assert_eq!(client.fetch(url).unwrap().head().unwrap(), head, "{url}");
+        }
+    });
+}
+
+#[test]
 fn an_empty_or_absent_remote_says_so() {
     let (repo, server, daemon) = (TestRepo::new(), GitServer::start(), GitDaemon::start());
     let older = GitServer::start().without_v2();
