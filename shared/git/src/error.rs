@@ -54,6 +54,11 @@ pub enum GitError {
     #[error("this repository has no working directory; name a range such as main..HEAD")]
     NoWorkingDirectory,
 
+    #[error(
+        "cannot read git's index: {0}; try `git update-index --no-split-index`, or name a range such as main..HEAD"
+    )]
+    UnreadableIndex(String),
+
     #[error("a server does not read local paths; give a URL")]
     LocalPathRefused,
 

@@ -13,6 +13,7 @@ mod mirror;
 mod remote;
 mod repository;
 pub mod settings;
+mod sparse;
 mod tree;
 
 pub use blobs::{Blobs, write_packs};

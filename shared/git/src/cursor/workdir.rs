@@ -4,10 +4,10 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use git2::{DiffDelta, DiffOptions, IndexEntryExtendedFlag, ObjectType, Oid};
-use rustc_hash::FxHashSet;
+use git2::{DiffDelta, DiffOptions, Index, ObjectType, Oid, Tree};
 
 use crate::content::screen;
+use crate::sparse::LeftOut;
 use crate::tree::push_name;
 use crate::{GitError, MAX_DEPTH, MAX_FILE_BYTES, Mode, Repository, Result};
 
@@ -33,7 +33,38 @@ impl Edit {
 pub(super) fn uncommitted(repository: &Repository) -> Result<(Option<Oid>, Vec<Edit>)> {
     let git = repository.git();
     let root = git.workdir().ok_or(GitError::NoWorkingDirectory)?;
-    let head = git.head().and_then(|head| head.peel_to_tree()).ok();
+
+    let unreadable = match git
+        .index()
+        .and_then(|mut index| index.read(false).map(|()| index))
+    {
+        Ok(index) => return compare(&git, root, &LeftOut::marked_in(&index)),
+        Err(error) => GitError::UnreadableIndex(error.message().to_owned()),
+    };
+
+    // libgit2 reads neither a sparse nor a split index. One made from `HEAD` stands in, on a handle
+    // of its own. It has no file times, so every file on the disk is hashed.
+    let left_out = LeftOut::configured_in(&git).ok_or(unreadable)?;
+    let mut index = Index::new_ext(git.object_format())?;
+    if let Some(head) = head_tree(&git) {
+        index.read_tree(&head)?;
+    }
+
+    let stand_in = git2::Repository::open(root)?;
+    stand_in.set_index(&mut index)?;
+    compare(&stand_in, root, &left_out)
+}
+
+fn head_tree(git: &git2::Repository) -> Option<Tree<'_>> {
+    git.head().and_then(|head| head.peel_to_tree()).ok()
+}
+
+fn compare(
+    git: &git2::Repository,
+    root: &Path,
+    left_out: &LeftOut,
+) -> Result<(Option<Oid>, Vec<Edit>)> {
+    let head = head_tree(git);
 
     let mut options = DiffOptions::new();
     options
@@ -45,28 +76,17 @@ pub(super) fn uncommitted(repository: &Repository) -> Result<(Option<Oid>, Vec<E
         .update_index(false);
     let diff = git.diff_tree_to_workdir_with_index(head.as_ref(), Some(&mut options))?;
 
-    // libgit2 takes what a sparse checkout leaves off the disk for deleted.
-    let index = git.index()?;
-    let skip_worktree = IndexEntryExtendedFlag::SKIP_WORKTREE.bits();
-    let left_off = index
-        .iter()
-        .filter(|entry| entry.flags_extended & skip_worktree != 0);
-    let left_off: FxHashSet<Vec<u8>> = left_off.map(|entry| entry.path).collect();
-
-    let deltas = diff.deltas().filter(|delta| {
-        delta
-            .new_file()
-            .path_bytes()
-            .is_some_and(|path| !left_off.contains(path))
-    });
-    let mut edits: Vec<Edit> = deltas.filter_map(|delta| edit(root, &delta)).collect();
+    let edits = diff
+        .deltas()
+        .filter_map(|delta| edit(root, &delta, left_out));
+    let mut edits: Vec<Edit> = edits.collect();
     edits.sort_by(|left, right| left.path.cmp(&right.path));
     edits.dedup_by(|left, right| left.path == right.path);
     Ok((head.map(|tree| tree.id()), edits))
 }
 
 /// The disk decides, whatever the index says in between.
-fn edit(root: &Path, delta: &DiffDelta) -> Option<Edit> {
+fn edit(root: &Path, delta: &DiffDelta, left_out: &LeftOut) -> Option<Edit> {
     let file = root.join(delta.new_file().path()?);
     let names = delta.new_file().path_bytes()?;
     // Only an untracked repository inside this one is listed as a directory.
@@ -87,7 +107,7 @@ fn edit(root: &Path, delta: &DiffDelta) -> Option<Edit> {
     let committed = delta.old_file().id();
     let on_disk = || Oid::hash_file_ext(ObjectType::Blob, &file, committed.object_format());
     let is_unchanged = match mode {
-        None => committed.is_zero(),
+        None => committed.is_zero() || left_out.contains(names),
         Some(mode) => mode == Mode::File && !committed.is_zero() && on_disk() == Ok(committed),
     };
     if is_unchanged {

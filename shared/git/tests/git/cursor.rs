@@ -153,6 +153,91 @@ fn a_clean_checkout_has_no_uncommitted_work_however_it_was_made() {
     }
 }
 
+/// The paths that differ from `HEAD` on the disk.
+fn uncommitted(checkout: &Path) -> Result<Vec<String>, GitError> {
+    let repository = Repository::discover(checkout)?;
+    let mut cursor = Cursor::new(repository.clone());
+    cursor.advance(repository.tree_of(&repository.head()?)?)?;
+
+    let transition = cursor.advance_to_workdir()?;
+    Ok(paths(&transition).into_iter().map(str::to_owned).collect())
+}
+
+#[test]
+fn what_a_sparse_checkout_leaves_out_is_not_deleted() {
+    let names = [
+        "root.go",
+        "a/beside.go",
+        "a/[in]/edited.go",
+        "a/[in]/deep/deleted.go",
+        "a/out/absent.go",
+        "out/absent.go",
+    ];
+
+    for index in ["--no-sparse-index", "--sparse-index"] {
+        let repo = TestRepo::with_files(&names.map(|name| (name, "package a\n")));
+        let scratch = tempfile::tempdir().unwrap();
+        let linked = scratch.path().join("linked");
+        git(repo.path(), &["worktree", "add", linked.to_str().unwrap()]);
+
+        for checkout in [&linked, repo.path()] {
+            git(
+                checkout,
+                &[
+                    "sparse-checkout",
+                    "set",
+                    "--cone",
+                    index,
+                    "--skip-checks",
+                    "a/[in]",
+                ],
+            );
+            assert!(!checkout.join("out").exists());
+            assert_eq!(uncommitted(checkout).unwrap(), [""; 0], "{index}");
+        }
+
+        repo.write("a/[in]/edited.go", "package b\n")
+            .write("new/new.go", "package a\n")
+            .remove("a/[in]/deep/deleted.go")
+            .remove("a/beside.go")
+            .remove("root.go");
+        let before = contents(repo.path());
+        assert_eq!(
+            uncommitted(repo.path()).unwrap(),
+            [
+                "a/[in]/deep/deleted.go",
+                "a/[in]/edited.go",
+                "a/beside.go",
+                "new/new.go",
+                "root.go"
+            ],
+            "{index}"
+        );
+        assert!(contents(repo.path()) == before);
+    }
+}
+
+#[test]
+fn a_split_index_serves_unless_only_it_knows_what_is_left_out() {
+    let repo = TestRepo::with_files(&[("a.go", "package a\n"), ("b.go", "package a\n")]);
+    repo.write("a.go", "package b\n");
+    git(repo.path(), &["update-index", "--split-index"]);
+    assert_eq!(uncommitted(repo.path()).unwrap(), ["a.go"]);
+
+    git(
+        repo.path(),
+        &["sparse-checkout", "set", "--no-cone", "/a.go"],
+    );
+    let error = uncommitted(repo.path()).unwrap_err().to_string();
+    assert!(
+        error.contains("git update-index --no-split-index"),
+        "{error}"
+    );
+
+    git(repo.path(), &["update-index", "--no-split-index"]);
+    assert_eq!(uncommitted(repo.path()).unwrap(), ["a.go"]);
+}
+
 #[test]
 fn a_file_that_cannot_be_read_is_unknown_and_a_missing_tree_moves_nothing() {
     let repo = TestRepo::with_files(&[("a.go", "package a\0"), ("logo.png", "\0")]);
