@@ -1,6 +1,6 @@
 //! Opening a back end, and putting the stages on it.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -21,6 +21,8 @@ use codewake_store::{Collected, Store, WarmEngines};
 use codewake_sync::SyncStage;
 use jiff::Timestamp;
 use tempfile::TempDir;
+
+use crate::locks::{LockingSync, Locks};
 
 #[derive(Clone)]
 pub struct Backend {
@@ -144,7 +146,19 @@ impl Backend {
         Ok(self.delivery_with(self.sync_stage()?))
     }
 
-    pub fn delivery_with(&self, sync: SyncStage) -> Delivery {
+    pub fn delivery_with(&self, stage: SyncStage) -> Delivery {
+        match self.home().map(Locks::in_home) {
+            Some(locks) => self.delivery_around(LockingSync { stage, locks }),
+            None => self.delivery_around(stage),
+        }
+    }
+
+    /// The loop for a command that holds the repository's lock. `None` if the stages run elsewhere.
+    pub(crate) fn local_delivery(&self, stage: SyncStage) -> Option<Delivery> {
+        (!self.is_shared()).then(|| self.delivery_around(stage))
+    }
+
+    fn delivery_around(&self, sync: impl Stage + 'static) -> Delivery {
         let warm = WarmEngines::default();
         let stages: Vec<Arc<dyn Stage>> = vec![
             Arc::new(sync),
@@ -188,27 +202,9 @@ impl Backend {
         self.store.repo(repo).forget()
     }
 
-    /// Keeps this machine's other commands off a repository. The system lets go of it when a process dies,
-    /// so whoever gets it need not wait out a lease that was left behind.
+    /// Keeps the other commands and servers of an embedded home off a repository.
     pub(crate) fn lock(&self, repo: &RepoId, on_wait: impl FnOnce()) -> Result<Option<File>> {
-        let Some(directory) = self.home().map(|home| home.join("locks")) else {
-            return Ok(None);
-        };
-
-        let acquire = || {
-            fs::create_dir_all(&directory)?;
-            let file = File::create(directory.join(repo.key()))?;
-            match file.try_lock() {
-                Ok(()) => Ok(file),
-                Err(TryLockError::Error(cause)) => Err(cause),
-                Err(TryLockError::WouldBlock) => {
-                    on_wait();
-                    file.lock().map(|()| file)
-                }
-            }
-        };
-        acquire().map(Some).map_err(|cause| {
-            Error::failed(format_args!("cannot lock {}", directory.display()), cause)
-        })
+        let locks = self.home().map(Locks::in_home);
+        locks.map(|locks| locks.lock(repo, on_wait)).transpose()
     }
 }

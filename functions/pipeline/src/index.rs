@@ -13,7 +13,6 @@ use codewake_store::filter::Filter;
 use codewake_store::{
     History, Owner, PATIENCE, Progress, Repo, Requested, Source, SyncRecord, SyncState, Trigger,
 };
-use codewake_sync::SyncStage;
 use jiff::Timestamp;
 
 use crate::Backend;
@@ -62,7 +61,7 @@ impl Request {
 /// Where a sync stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
-    /// Another command on this machine has the repository.
+    /// Another command, or a server that is fetching it, has the repository.
     Locked,
     /// No function or worker has taken it up yet.
     Queued,
@@ -130,10 +129,6 @@ impl Backend {
         }
         result
     }
-
-    fn local_delivery(&self, stage: SyncStage) -> Option<Delivery> {
-        (!self.is_shared()).then(|| self.delivery_with(stage))
-    }
 }
 
 /// Gives the source the request's settings, and returns it as it was.
@@ -168,6 +163,7 @@ fn withdraw(repo: &Repo, before: Option<Source>) -> Result<()> {
 
 /// Without a `delivery`, the stages run elsewhere.
 fn sync(repo: &Repo, delivery: Option<&Delivery>) -> Result<Run> {
+    // The caller has the repository's lock, so whoever left a lease is dead.
     if delivery.is_some() {
         repo.break_lease()?;
     }

@@ -2,6 +2,7 @@
 
 mod backend;
 mod index;
+mod locks;
 
 pub use self::backend::Backend;
 pub use self::index::{Phase, Request};

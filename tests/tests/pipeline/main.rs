@@ -9,3 +9,4 @@ mod home;
 mod incremental;
 mod queue;
 mod retention;
+mod sharing;

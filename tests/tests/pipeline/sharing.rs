@@ -1,0 +1,104 @@
+//! A server and `index` at work on one repository, in one home.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use codewake_contracts::RunStatus;
+use codewake_pipeline::Phase;
+use codewake_ports::Result;
+use codewake_ports::delivery::Until;
+use codewake_ports::watch::Watcher;
+use codewake_store::{Requested, SyncState, SyncStatus, Trigger};
+use jiff::Timestamp;
+
+use crate::home::{Home, assert_same, rearrange, repo_id, request, small_project};
+
+/// Stands still after one write, until the sender that it hands over is dropped.
+struct Halt {
+    writes_left: AtomicU64,
+    halted: Sender<Option<Sender<()>>>,
+}
+
+impl Watcher for Halt {
+    fn after(&self, call: &'static str, _bytes: usize) -> Result<()> {
+        let writes = ["write", "swap", "put", "delete", "append"];
+        // Two processes would not share a thread pool.
+        if writes.iter().any(|verb| call.ends_with(verb))
+            && rayon::current_thread_index().is_none()
+            && self.writes_left.fetch_sub(1, Ordering::SeqCst) == 1
+        {
+            let (hold, released) = mpsc::channel();
+            self.halted.send(Some(hold)).unwrap();
+            released.recv().ok();
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn index_may_start_after_any_write_of_a_servers_sync() {
+    let checkout = small_project();
+    let base = Home::of(&checkout);
+    rearrange(&checkout);
+    let (clean, request) = (Home::of(&checkout).answers(&checkout), request(&checkout));
+
+    for write in 1.. {
+        let home = base.copy();
+        let server = home.open();
+        let repo = server.store().repo(&repo_id(&checkout));
+        let Ok(Requested::Queued(token)) = repo.request_sync(Trigger::Change, Timestamp::now())
+        else {
+            panic!("no sync was queued");
+        };
+
+        let (halted, halts) = mpsc::channel();
+        let halt = Halt {
+            writes_left: write.into(),
+            halted: halted.clone(),
+        };
+        let delivery = server.watched(Arc::new(halt)).unwrap().delivery().unwrap();
+
+        let run = thread::scope(|scope| {
+            scope.spawn(|| {
+                let totals = delivery.run(Until::Idle);
+                halted.send(None).unwrap();
+                assert!(totals.unwrap().values().all(|tally| tally.dead == 0));
+            });
+
+            // The server goes on once `index` waits for it, or has finished.
+            let hold = Mutex::new(Some(halts.recv().unwrap()?));
+            let run = home.open().index_observed(&request, |phase| {
+                if phase == Phase::Locked {
+                    hold.lock().unwrap().take();
+                }
+            });
+            Some(run.unwrap())
+        });
+        let Some(run) = run else {
+            assert!(write > 20, "a sync makes more than {write} writes");
+            return;
+        };
+
+        let context = format!("after write {write}");
+        assert_ne!(run.status, RunStatus::Degraded, "{context}");
+        assert_eq!(run.commit_sha, checkout.head(), "{context}");
+        assert_same(&home.answers(&checkout), &clean, &context);
+
+        let served = repo.sync(&token).unwrap().unwrap();
+        assert!(
+            matches!(served.state, SyncState::Done | SyncState::Superseded),
+            "{context}: {served:?}"
+        );
+        assert_eq!(
+            repo.source().unwrap().unwrap().status(),
+            SyncStatus::Idle,
+            "{context}"
+        );
+        assert!(
+            served.snapshot_id.is_some(),
+            "{context}: the server lost its lease"
+        );
+    }
+}
