@@ -73,13 +73,11 @@ impl Repo {
         }
         self.write(writes)?;
 
-        let mut collected = Collected {
+        Ok(Some(Collected {
             commits,
             artifacts: artifacts.len() as u64,
-            ..Collected::default()
-        };
-        self.delete_runs(&Vec::from_iter(&head), generation, &mut collected)?;
-        Ok(Some(collected))
+            ..self.delete_runs(self.plans()?, &Vec::from_iter(&head), generation)?
+        }))
     }
 
     fn unused_artifacts(&self, head: Option<&Snapshot>) -> Result<Vec<ArtifactId>> {

@@ -13,13 +13,25 @@ use crate::{Collected, Plan, Repo, Snapshot};
 impl Repo {
     /// Deletes what is older than `head`, but for its base, which a query may still be reading.
     pub fn prune(&self, head: &Snapshot) -> Result<()> {
-        let base = match self.plan(&head.snapshot_id)?.and_then(|plan| plan.base) {
-            Some(base) => self.snapshot(&base)?,
+        let plans = self.plans()?;
+        let base_of = |snapshot: &Snapshot| {
+            let mut plans = plans.iter();
+            plans
+                .find(|plan| *plan.snapshot_id() == snapshot.snapshot_id)?
+                .base
+                .as_ref()
+        };
+        let base = match base_of(head) {
+            Some(base) => self.snapshot(base)?,
             None => None,
         };
 
         if let Some(base) = &base {
-            let work = self.work_list(&base.snapshot_id)?;
+            // A cold run lists every file of its tree, and replaces none.
+            let work = match base_of(base) {
+                Some(_) => self.work_list(&base.snapshot_id)?,
+                None => Vec::new(),
+            };
             let replaced: Vec<_> = work.into_iter().filter_map(|row| row.replaces).collect();
 
             let rows = Write::DeletePrefix(WORK_LISTS, run_prefix(&base.snapshot_id));
@@ -27,16 +39,23 @@ impl Repo {
         }
 
         let kept: Vec<_> = base.iter().chain([head]).collect();
-        self.delete_runs(&kept, head.generation, &mut Collected::default())
+        self.delete_runs(plans, &kept, head.generation).map(drop)
+    }
+
+    pub(crate) fn plans(&self) -> Result<Vec<Plan>> {
+        self.outlines(PLANS, "")?
+            .iter()
+            .map(Record::decode)
+            .collect()
     }
 
     /// Deletes the runs and objects up to `generation` that are not those of the `kept` snapshots.
     pub(crate) fn delete_runs(
         &self,
+        mut plans: Vec<Plan>,
         kept: &[&Snapshot],
         generation: u64,
-        collected: &mut Collected,
-    ) -> Result<()> {
+    ) -> Result<Collected> {
         let needed: HashSet<_> = kept
             .iter()
             .flat_map(|snapshot| snapshot.objects())
@@ -47,16 +66,9 @@ impl Repo {
                 && object_generation(&object.key).is_some_and(|written| written <= generation)
         });
 
-        collected.objects = objects.len() as u64;
-        collected.object_bytes = objects.iter().map(|object| object.size).sum();
         let keys: Vec<_> = objects.iter().map(|object| object.key.as_str()).collect();
         self.ports().objects.delete(&keys)?;
 
-        let mut plans: Vec<Plan> = self
-            .outlines(PLANS, "")?
-            .iter()
-            .map(Record::decode)
-            .collect::<Result<_>>()?;
         plans.retain(|plan| {
             plan.generation <= generation
                 && kept
@@ -64,12 +76,18 @@ impl Repo {
                     .all(|snapshot| snapshot.snapshot_id != *plan.snapshot_id())
         });
 
-        collected.snapshots = plans.len() as u64;
         self.write(
             plans
                 .iter()
                 .flat_map(|plan| run_deletions(plan.snapshot_id())),
-        )
+        )?;
+
+        Ok(Collected {
+            snapshots: plans.len() as u64,
+            objects: objects.len() as u64,
+            object_bytes: objects.iter().map(|object| object.size).sum(),
+            ..Collected::default()
+        })
     }
 }
 

@@ -1,7 +1,10 @@
 //! The store does not grow with the number of syncs, and `gc` and `forget` delete just what they should.
 
+use std::sync::Arc;
+
 use codewake_contracts::RunStatus;
 use codewake_pipeline::{Backend, Request};
+use codewake_ports::watch::Counter;
 use codewake_ports::{Collection, Record};
 use codewake_store::{Collected, FORMAT_VERSION, History};
 use codewake_tests::{RandomHistory, TestRepo};
@@ -62,6 +65,31 @@ fn after_200_syncs_and_gc_the_store_is_about_the_size_of_a_fresh_one() {
         &fresh.answers(checkout),
         "after gc",
     );
+}
+
+#[test]
+fn the_sync_after_a_cold_one_drops_its_work_list_unread() {
+    let checkout = small_project();
+    for number in 0..500 {
+        checkout.write(&format!("assets/{number}.txt"), "");
+    }
+    checkout.commit("Add assets");
+    let home = Home::of(&checkout);
+
+    checkout
+        .edit("main.go", "Total()", "Total(); cart.Tax()")
+        .commit("Call Tax");
+    let counter = Arc::new(Counter::default());
+    let backend = home.open().watched(counter.clone()).unwrap();
+    backend.index(&request(&checkout)).unwrap();
+
+    let scanned = counter.take()["records.scan"].bytes;
+    assert!(scanned < 50_000, "{scanned} bytes");
+    let rows = backend
+        .ports()
+        .records
+        .count(Collection("snapshot_files"), "");
+    assert_eq!(rows.unwrap(), 1);
 }
 
 #[test]
