@@ -29,6 +29,12 @@ pub enum QueryError {
         total: usize,
     },
 
+    #[error(
+        "only the docs are indexed, and no document or section is named `{0}`; \
+         index again without --docs-only to ask about code"
+    )]
+    CodeNotIndexed(String),
+
     #[error("there is no document `{0}`; the list of docs has their paths")]
     UnknownDocument(String),
 
@@ -88,6 +94,7 @@ impl QueryError {
         match self {
             Self::Invalid(_) | Self::Store(PortError::Invalid(_)) => ErrorKind::Invalid,
             Self::UnknownSymbol { .. }
+            | Self::CodeNotIndexed(_)
             | Self::UnknownDocument(_)
             | Self::NotAnalyzed { .. }
             | Self::NotSynced(_) => ErrorKind::NotFound,

@@ -10,7 +10,7 @@ use codewake_store as store;
 
 use crate::hidden::Hidden;
 use crate::visible::Visible;
-use crate::{Repository, Result, lookup};
+use crate::{QueryError, Repository, Result, lookup};
 
 #[derive(Clone)]
 pub struct Snapshot {
@@ -53,7 +53,12 @@ impl Snapshot {
 
     /// At least one node.
     pub(crate) fn resolve(&self, symbol: &str) -> Result<Vec<Ix>> {
-        lookup::resolve(&self.graph, symbol)
+        lookup::resolve(&self.graph, symbol).map_err(|error| match error {
+            QueryError::UnknownSymbol { symbol, .. } if self.head.docs_only => {
+                QueryError::CodeNotIndexed(symbol)
+            }
+            other => other,
+        })
     }
 
     pub(crate) fn graph(&self) -> &Visible {

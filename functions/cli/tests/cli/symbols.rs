@@ -263,3 +263,26 @@ fn search_and_the_package_map_describe_the_repository() {
         ["render", "."]
     );
 }
+
+#[test]
+fn a_docs_only_index_says_why_it_has_no_symbol() {
+    let repo = fixture::web();
+    let home = Home::new().within(repo.path());
+    home.json(&["index", "--docs-only"]);
+
+    for command in [
+        "symbol", "callers", "callees", "refs", "impls", "impact", "tests", "log",
+    ] {
+        assert_has(
+            &home.refusal(&[command, "Context.JSON"]),
+            "index again without --docs-only",
+        );
+    }
+    assert_eq!(home.json(&["symbol", "Responses"])["kind"], "section");
+
+    home.json(&["index"]);
+    assert_eq!(
+        names(&home.json(&["callers", "Context.JSON"])),
+        ["Context.Fail"]
+    );
+}
