@@ -15,11 +15,14 @@ const UNNAMED_INTERFACE: &str = "an unnamed interface";
 
 impl Snapshot {
     /// Those that call it, directly or through an interface that it implements.
-    pub fn callers(&self, symbol: &str) -> Result<Listing<Neighbour>> {
+    ///
+    /// A note points to its other uses, by `refs`: the name under which the asker finds
+    /// [`references`](Self::references).
+    pub fn callers(&self, symbol: &str, refs: &str) -> Result<Listing<Neighbour>> {
         let (graph, targets) = (self.graph(), self.resolve(symbol)?);
 
         let notes = notes::hidden_callers(graph, &targets)
-            .chain(notes::uses_besides_calls(graph, &targets));
+            .chain(notes::uses_besides_calls(graph, &targets, refs));
         Ok(callers(graph, &targets).list(graph).with_notes(notes))
     }
 

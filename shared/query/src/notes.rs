@@ -66,7 +66,7 @@ fn unresolved(graph: &Visible, edges: impl Iterator<Item = (Ix, Ix)>) -> Option<
 }
 
 /// A function taken as a value is called where the graph cannot see, and a type is never called.
-pub(crate) fn uses_besides_calls(graph: &Visible, targets: &[Ix]) -> Option<String> {
+pub(crate) fn uses_besides_calls(graph: &Visible, targets: &[Ix], refs: &str) -> Option<String> {
     let users = match neighbours::references(graph, targets).len() {
         0 => return None,
         1 => "1 declaration uses".to_owned(),
@@ -74,7 +74,7 @@ pub(crate) fn uses_besides_calls(graph: &Visible, targets: &[Ix]) -> Option<Stri
     };
     let name = graph.name(*targets.first()?);
     Some(format!(
-        "{users} {name} without calling it; ask for its references"
+        "{users} {name} without calling it; {refs} lists such uses"
     ))
 }
 

@@ -23,7 +23,7 @@ pub fn explain(workspace: &dyn Workspace, arguments: SymbolArguments) -> Result<
 
     let kind = detail.node.kind;
     if kind.is_declaration() || kind == NodeKind::External {
-        let callers = snapshot.callers(symbol)?;
+        let callers = snapshot.callers(symbol, "\"Other uses\"")?;
         if kind.is_callable() && callers.items.is_empty() {
             reply.line("Nothing in this repository calls it.");
         }

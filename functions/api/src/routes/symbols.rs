@@ -65,9 +65,10 @@ async fn callers(
     Params(subject): Params<Subject>,
     Params(paging): Params<Paging>,
 ) -> Result<Json<Page<Neighbour>>> {
-    paging
-        .of(subject.ask(view, Snapshot::callers).await?)
-        .map(Json)
+    let callers = subject.ask(view, |snapshot, symbol| {
+        snapshot.callers(symbol, "the `refs` route")
+    });
+    paging.of(callers.await?).map(Json)
 }
 
 /// What it calls, with the call sites.

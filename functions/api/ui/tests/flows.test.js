@@ -117,6 +117,13 @@ flow("the chart narrows the timeline, and a range is analysed", async (page) => 
   await see(card(page, "Breaking changes"), "Cart.Total");
 });
 
+flow("the callers of a type point to the card that lists its uses", async (page) => {
+  await follow(page, "shop");
+  await page.goto(`${page.url()}/symbols/cart.Cart`);
+  await see(card(page, "Callers"), "“Used by” lists such uses");
+  await see(card(page, "Used by"), "Charge");
+});
+
 flow("search by keyboard leads to a symbol, its history and its docs", async (page) => {
   await see(page, "shop");
   await page.keyboard.press("/");

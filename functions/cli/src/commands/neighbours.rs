@@ -16,7 +16,9 @@ const LINES_SHOWN: usize = 6;
 
 pub fn callers(args: SymbolArgs, session: &Session) -> Result<()> {
     let subject = Subject::open(&args, session)?;
-    let callers = subject.snapshot.callers(&subject.symbol)?;
+    let callers = subject
+        .snapshot
+        .callers(&subject.symbol, "`codewake refs`")?;
     print(&subject, callers, "caller")
 }
 

@@ -273,3 +273,18 @@ async fn a_checkout_that_cannot_be_indexed_says_why_until_it_can() {
     repo.write("README.md", "# Hello\n").commit("Begin");
     assert_has(&agent.ask("overview", json!({})).await, "- README.md");
 }
+
+#[tokio::test]
+async fn a_function_taken_as_a_value_points_to_its_other_uses() {
+    let repo = web();
+    repo.write("hook.go", "package web\n\nvar hook = (*Context).Abort\n")
+        .commit("Add a hook");
+    let home = Home::indexed(&repo);
+    let agent = Agent::start(&home).await;
+
+    let answer = agent
+        .ask("explain_symbol", json!({"symbol": "Abort"}))
+        .await;
+    assert_has(&answer, "\"Other uses\" lists such uses");
+    assert_has(&answer, "Other uses (1):");
+}

@@ -286,3 +286,13 @@ fn a_docs_only_index_says_why_it_has_no_symbol() {
         ["Context.Fail"]
     );
 }
+
+#[test]
+fn callers_names_the_command_that_lists_other_uses() {
+    let repo = fixture::web();
+    let notes = Home::indexed(&repo).exits(0, &["callers", "Context"]).err;
+    assert_has(
+        &notes,
+        "without calling it; `codewake refs` lists such uses",
+    );
+}

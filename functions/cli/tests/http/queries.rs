@@ -97,6 +97,13 @@ fn routes_answer_as_the_commands_do(site: Site) {
         assert_eq!(answer, printed, "{route}");
     }
 
+    let callers = client.read(&format!("{repo}/callers?symbol=Square"));
+    let notes = callers["notes"].to_string();
+    assert!(
+        notes.contains("the `refs` route lists such uses"),
+        "{notes}"
+    );
+
     let export = client.get(&format!("{repo}/export")).text;
     let rows: Value = export
         .lines()

@@ -187,7 +187,7 @@ function Neighbours({ repo, at, title, list }) {
           <//>
         `}
       <//>
-      ${list.notes.map((note) => html`<p class="card-note">${note}</p>`)}
+      ${list.notes.map((note) => html`<p class="card-note">${note.replace("the `refs` route", "“Used by”")}</p>`)}
     <//>
   `;
 }
