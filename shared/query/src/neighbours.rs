@@ -10,9 +10,6 @@ use crate::answer::{CallSite, Implementation, Listing, Neighbour};
 use crate::visible::Visible;
 use crate::{Result, Snapshot, notes};
 
-/// What stands for the interface of a call when that interface has no node.
-const UNNAMED_INTERFACE: &str = "an unnamed interface";
-
 impl Snapshot {
     /// Those that call it, directly or through an interface that it implements.
     ///
@@ -70,7 +67,14 @@ impl Snapshot {
 
 /// Neighbours with the places that make them so.
 #[derive(Default)]
-pub(crate) struct Sites(BTreeMap<Ix, Vec<CallSite>>);
+pub(crate) struct Sites(BTreeMap<Ix, Contact>);
+
+#[derive(Default)]
+struct Contact {
+    sites: Vec<CallSite>,
+    /// Whether any of it goes through no interface.
+    is_direct: bool,
+}
 
 impl Sites {
     pub fn len(&self) -> usize {
@@ -80,10 +84,10 @@ impl Sites {
     /// Code before tests, outside symbols last, and otherwise in the order of the sites.
     pub fn list(self, graph: &Visible) -> Listing<Neighbour> {
         let mut items: Vec<Neighbour> = (self.0.into_iter())
-            .map(|(node, sites)| Neighbour {
+            .map(|(node, contact)| Neighbour {
                 symbol: graph.node(node),
-                via_interface: !sites.is_empty() && sites.iter().all(|site| site.through.is_some()),
-                sites: sites.into_iter().sorted().dedup().collect(),
+                via_interface: !contact.is_direct,
+                sites: contact.sites.into_iter().sorted().dedup().collect(),
             })
             .collect();
 
@@ -110,7 +114,10 @@ impl Sites {
                 line,
                 through: through.map(str::to_owned),
             });
-        self.0.entry(neighbour).or_default().extend(sites);
+
+        let contact = self.0.entry(neighbour).or_default();
+        contact.sites.extend(sites);
+        contact.is_direct |= through.is_none();
     }
 
     pub fn add_sources(
@@ -130,7 +137,11 @@ pub(crate) fn callers(graph: &Visible, targets: &[Ix]) -> Sites {
     let mut sites = Sites::default();
     for &target in targets {
         sites.add_sources(graph, target, Relation::Calls, None);
-        sites.add_sources(graph, target, Relation::MayCall, Some(UNNAMED_INTERFACE));
+
+        // The graph has no line for a call through an unnamed interface.
+        for caller in graph.sources(target, Relation::MayCall) {
+            sites.0.entry(caller).or_default();
+        }
 
         for method in graph.sources(target, Relation::Dispatch) {
             sites.add_sources(graph, method, Relation::Calls, Some(graph.id(method)));

@@ -90,18 +90,18 @@ fn quote(reply: &mut Reply, title: &str, text: &str, max_bytes: usize) {
 }
 
 fn with_site(neighbour: &Neighbour) -> String {
+    let route = if neighbour.via_interface {
+        " (through an interface)"
+    } else {
+        ""
+    };
     let Some(site) = neighbour.sites.first() else {
-        return place(&neighbour.symbol);
+        return place(&neighbour.symbol) + route;
     };
 
     let more = match neighbour.sites.len() - 1 {
         0 => String::new(),
         count => format!(" +{count}"),
-    };
-    let route = if neighbour.via_interface {
-        " (through an interface)"
-    } else {
-        ""
     };
     format!(
         "{} {}:{}{more}{route}",

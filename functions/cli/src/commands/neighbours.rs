@@ -71,7 +71,13 @@ fn print(subject: &Subject, neighbours: Listing<Neighbour>, noun: &str) -> Resul
 
 fn row(page: &Page, neighbour: &Neighbour, snapshot: &Snapshot) -> Vec<Text> {
     let Some((first, others)) = neighbour.sites.split_first() else {
-        return vec![qualified(&neighbour.symbol), page.place(&neighbour.symbol)];
+        let mut row = vec![qualified(&neighbour.symbol), page.place(&neighbour.symbol)];
+        row.extend(
+            neighbour
+                .via_interface
+                .then(|| dim("through an unnamed interface")),
+        );
+        return row;
     };
 
     let mut remarks = Vec::new();

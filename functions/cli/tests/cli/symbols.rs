@@ -296,3 +296,20 @@ fn callers_names_the_command_that_lists_other_uses() {
         "without calling it; `codewake refs` lists such uses",
     );
 }
+
+#[test]
+fn a_call_through_an_unnamed_interface_is_marked() {
+    let repo = fixture::web();
+    let source = "package web\n\nfunc stop(it interface{ Abort() }) { it.Abort() }\n";
+    repo.write("stop.go", source).commit("Stop anything");
+    let home = Home::indexed(&repo);
+
+    let callers = home.json(&["callers", "Context.Abort"]);
+    assert_eq!(names(&callers), ["stop", "TestAbort"]);
+    assert_eq!(callers[0]["via_interface"], true);
+    assert_eq!(callers[1]["via_interface"], false);
+    assert_has(
+        &home.text(&["callers", "Context.Abort"]),
+        "through an unnamed interface",
+    );
+}

@@ -45,7 +45,7 @@ pub struct Mention {
 pub struct Neighbour {
     pub symbol: Node,
     pub sites: Vec<CallSite>,
-    /// Whether every site goes through an interface.
+    /// Whether every call goes through an interface. One through an unnamed interface has no site.
     pub via_interface: bool,
 }
 
