@@ -97,7 +97,7 @@ impl Repository {
             if is_head {
                 self.stored_image(&head)
             } else {
-                self.built_image(&commit)
+                self.built_image(&commit, head.docs_only)
             }
         };
 
@@ -174,9 +174,6 @@ impl Repository {
         let Some(head) = self.repo.head()? else {
             return Ok(Cursor::new(git));
         };
-        if head.docs_only {
-            return Ok(Cursor::new(git).markdown_only());
-        }
 
         // The snapshot's commit is gone if the checkout was rebased and pruned since.
         match git.tree_of(&head.commit_sha) {
@@ -192,9 +189,12 @@ impl Repository {
         Ok(Image::open(bytes)?)
     }
 
-    fn built_image(&self, commit: &CommitSha) -> Result<Image> {
+    fn built_image(&self, commit: &CommitSha, docs_only: bool) -> Result<Image> {
         let tree = self.git()?.tree_of(commit)?;
         let mut cursor = self.cursor()?;
+        if docs_only {
+            cursor = cursor.markdown_only();
+        }
 
         cursor.advance(tree)?;
         Ok(Image::freeze(cursor.engine().graph()))

@@ -176,3 +176,14 @@ fn a_huge_commit_is_short_as_text_and_whole_as_json() {
         (2, &json!(false))
     );
 }
+
+#[test]
+fn a_docs_only_index_hides_no_break_from_diff() {
+    let repo = fixture::web();
+    let home = Home::new().within(repo.path());
+    home.json(&["index", "--docs-only"]);
+
+    repo.edit("context.go", "func (c *Context) Abort() {}\n", "");
+    let review = home.exits(1, &["diff", "--fail-on", "breaking"]);
+    assert_has(&review.out, "Removes Context.Abort");
+}
