@@ -8,6 +8,7 @@ use itertools::Itertools;
 
 use crate::answer::{Commit, Listing, LogEntry};
 use crate::history::History;
+use crate::review::is_shallow_boundary;
 use crate::{QueryError, Repository, Result};
 
 /// How many commits' evidence is held at once.
@@ -147,6 +148,7 @@ fn entry(commit: &CommitInfo, verdict: Verdict, event: Option<SymbolEvent>) -> L
         author,
         date,
         subject,
+        shallow_boundary: is_shallow_boundary(&verdict),
         summary: verdict.summary,
         semver: verdict.semver,
         risk: verdict.risk.level,

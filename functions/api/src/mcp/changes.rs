@@ -1,7 +1,7 @@
 //! The tools about commits: `analyze_change` and `history`.
 
 use codewake_contracts::CommitSha;
-use codewake_contracts::analysis::{Analysis, Break, Impacted, SymbolChange};
+use codewake_contracts::analysis::{Break, Impacted, Semver, SymbolChange};
 use codewake_query::answer::{LogEntry, Report};
 use codewake_query::{LogQuery, QueryError, Repository};
 
@@ -39,7 +39,7 @@ pub fn analyze(workspace: &dyn Workspace, arguments: AnalyzeArguments) -> Result
         }
         _ => reply.line(revision.unwrap_or("Uncommitted work")),
     }
-    describe(&mut reply, &report.analysis);
+    describe(&mut reply, &report);
     Ok(reply)
 }
 
@@ -57,11 +57,14 @@ fn report(repository: &Repository, revision: Option<&str>) -> Result<Report, Que
 }
 
 /// What must be acted on comes first, in case the end is cut.
-fn describe(reply: &mut Reply, analysis: &Analysis) {
+fn describe(reply: &mut Reply, report: &Report) {
+    let analysis = &report.analysis;
+
     reply.line(&analysis.summary);
     reply.line(format_args!(
         "Semver: {}. Risk: {}.",
-        analysis.semver, analysis.risk.level
+        report.semver().map_or("unknown", Semver::as_str),
+        analysis.risk.level
     ));
     for reason in &analysis.risk.reasons {
         reply.line(format_args!("- {reason}"));

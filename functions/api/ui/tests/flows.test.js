@@ -105,6 +105,16 @@ flow("history leads to a breaking commit, its impact, tests and stale docs", asy
   await see(card(page, "Source"), "func Charge");
 });
 
+flow("the commit at which a shallow clone ends has no version bump", async (page) => {
+  await page.route("**/show?*", async (route) => {
+    const analysis = await (await route.fetch()).json();
+    await route.fulfill({ json: { ...analysis, shallow_boundary: true } });
+  });
+  await follow(page, "shop");
+  await follow(page, "Explain totals");
+  await see(page.locator(".figures"), "unknown");
+});
+
 flow("the chart narrows the timeline, and a range is analysed", async (page) => {
   await follow(page, "shop");
   await openTab(page, "History");

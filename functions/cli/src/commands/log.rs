@@ -48,7 +48,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
 fn row(entry: &LogEntry) -> Vec<Text> {
     let verdict = entry
         .change
-        .map_or_else(|| analysis::semver(entry.semver), analysis::change);
+        .map_or_else(|| analysis::semver(entry.semver()), analysis::change);
 
     let mut line = plain(console::truncate_str(&entry.subject, LONGEST_SUBJECT, "…"));
     if let Some(former) = &entry.from_id {

@@ -18,7 +18,7 @@ const FREQUENT: usize = 5;
 pub fn report(page: &mut Page, report: &Report, limit: usize) {
     let analysis = &report.analysis;
 
-    verdict(page, analysis);
+    verdict(page, report);
     breaks(page, &analysis.breaking, limit);
     uses_elsewhere(page, report, limit);
     changes(page, report, limit);
@@ -42,11 +42,12 @@ pub fn range(analysis: &Analysis) -> Text {
     }
 }
 
-pub fn semver(semver: Semver) -> Text {
+pub fn semver(semver: Option<Semver>) -> Text {
     match semver {
-        Semver::Major => red(semver),
-        Semver::Minor => yellow(semver),
-        Semver::Patch => green(semver),
+        Some(bump @ Semver::Major) => red(bump),
+        Some(bump @ Semver::Minor) => yellow(bump),
+        Some(bump @ Semver::Patch) => green(bump),
+        None => dim("unknown"),
     }
 }
 
@@ -75,12 +76,14 @@ pub(super) fn broken_name<'a>(analysis: &'a Analysis, found: &'a ForeignUse) -> 
     symbol.map_or(found.broken.as_str(), |symbol| symbol.name.as_str())
 }
 
-fn verdict(page: &mut Page, analysis: &Analysis) {
+fn verdict(page: &mut Page, report: &Report) {
+    let analysis = &report.analysis;
+
     page.gap();
     page.line(analysis.summary.as_str());
 
     let mut rows = vec![
-        vec![dim("Semver"), semver(analysis.semver)],
+        vec![dim("Semver"), semver(report.semver())],
         vec![dim("Risk"), risk(analysis.risk.level)],
     ];
     let reasons = analysis.risk.reasons.iter();

@@ -1,6 +1,6 @@
 //! An analysis as a pull-request comment.
 
-use codewake_contracts::analysis::{Analysis, Break};
+use codewake_contracts::analysis::{Analysis, Break, Semver};
 use codewake_contracts::graph::Node;
 use codewake_query::answer::Report;
 
@@ -34,7 +34,7 @@ impl Comment {
         let blocks = Vec::new();
         let mut comment = Self { blocks, limit };
 
-        comment.verdict(analysis);
+        comment.verdict(report);
         comment.open_list("Breaking changes", &analysis.breaking, broken);
         comment.open_list(
             "Uses in other repositories",
@@ -82,8 +82,11 @@ impl Comment {
         comment
     }
 
-    fn verdict(&mut self, analysis: &Analysis) {
-        let (semver, risk) = (analysis.semver, analysis.risk.level);
+    fn verdict(&mut self, report: &Report) {
+        let analysis = &report.analysis;
+        let semver = report.semver().map_or("unknown", Semver::as_str);
+        let risk = analysis.risk.level;
+
         self.blocks
             .push(format!("## Codewake: {semver} change, {risk} risk"));
         self.blocks.push(prose(&analysis.summary));

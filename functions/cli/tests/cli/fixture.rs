@@ -1,6 +1,9 @@
 //! A small web library, with an interface, an embedding, tests and docs.
 
-use codewake_tests::TestRepo;
+use codewake_tests::{TestRepo, git};
+use tempfile::TempDir;
+
+use crate::harness::path;
 
 pub const FILES: [(&str, &str); 6] = [
     ("go.mod", "module example.com/web\n\ngo 1.24\n"),
@@ -16,4 +19,17 @@ pub const FILES: [(&str, &str); 6] = [
 
 pub fn web() -> TestRepo {
     TestRepo::with_files(&FILES)
+}
+
+/// A clone that has only the latest commit.
+pub fn shallow_clone(repo: &TestRepo) -> TempDir {
+    let clone = TempDir::new().unwrap();
+    let url = format!("file://{}", path(repo.path()));
+    let cloned = git()
+        .args(["clone", "--depth", "1", &url, path(clone.path())])
+        .output()
+        .unwrap();
+
+    assert!(cloned.status.success(), "{cloned:?}");
+    clone
 }

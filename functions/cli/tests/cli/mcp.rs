@@ -7,7 +7,7 @@ use rmcp::transport::TokioChildProcess;
 use rmcp::{RoleClient, ServiceExt};
 use serde_json::{Value, json};
 
-use crate::fixture::web;
+use crate::fixture::{shallow_clone, web};
 use crate::harness::{Home, assert_has, path};
 
 struct Agent(RunningService<RoleClient, ()>);
@@ -287,4 +287,19 @@ async fn a_function_taken_as_a_value_points_to_its_other_uses() {
         .await;
     assert_has(&answer, "\"Other uses\" lists such uses");
     assert_has(&answer, "Other uses (1):");
+}
+
+#[tokio::test]
+async fn the_commit_at_which_a_shallow_clone_ends_has_no_semver() {
+    let repo = web();
+    repo.edit("context.go", "Abort", "Stop").commit("Rename");
+    let clone = shallow_clone(&repo);
+    let home = Home::new().within(clone.path());
+    home.json(&["index"]);
+
+    let agent = Agent::start(&home).await;
+    let answer = agent
+        .ask("analyze_change", json!({"revision": "HEAD"}))
+        .await;
+    assert_has(&answer, "Semver: unknown.");
 }

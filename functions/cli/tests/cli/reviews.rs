@@ -1,8 +1,7 @@
 //! `show` and `diff`.
 
-use codewake_tests::{TestRepo, git};
+use codewake_tests::TestRepo;
 use serde_json::json;
-use tempfile::TempDir;
 
 use crate::fixture;
 use crate::harness::{Home, assert_has, column, names, path};
@@ -91,16 +90,30 @@ fn diff_alone_is_the_uncommitted_work() {
 
 #[test]
 fn a_shallow_checkout_that_lacks_the_base_says_what_to_fetch() {
-    let (repo, clone) = (pull_request(), TempDir::new().unwrap());
-    let url = format!("file://{}", path(repo.path()));
-    let cloned = git()
-        .args(["clone", "--depth", "1", &url, path(clone.path())])
-        .output()
-        .unwrap();
-    assert!(cloned.status.success(), "{cloned:?}");
-
+    let clone = fixture::shallow_clone(&pull_request());
     let home = Home::new().within(clone.path());
     assert_has(&home.refusal(&["diff", "origin/main...HEAD"]), "git fetch");
+}
+
+#[test]
+fn the_commit_at_which_a_shallow_clone_ends_has_no_semver() {
+    let repo = pull_request();
+    let clone = fixture::shallow_clone(&repo);
+    let home = Home::new().within(clone.path());
+    home.json(&["index"]);
+
+    for question in [&["show"][..], &["show", "--format", "markdown"], &["log"]] {
+        let answer = home.text(question);
+        assert!(
+            answer.contains("unknown") && !answer.contains("patch"),
+            "{answer}"
+        );
+    }
+    assert_eq!(home.json(&["show"])["shallow_boundary"], true);
+    assert_eq!(home.json(&["log"])[0]["shallow_boundary"], true);
+
+    let whole = Home::indexed(&repo).text(&["log", "--json"]);
+    assert!(!whole.contains("shallow_boundary"), "{whole}");
 }
 
 #[test]

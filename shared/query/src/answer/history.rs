@@ -49,6 +49,9 @@ pub struct LogEntry {
     /// The number of doc mentions and links that it made wrong.
     pub stale_docs: u32,
     pub complete: bool,
+    /// The parent is missing from a shallow clone, so `semver` says nothing.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub shallow_boundary: bool,
     /// In a symbol's log, what the commit did to it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub change: Option<ChangeKind>,
@@ -60,6 +63,13 @@ pub struct LogEntry {
     pub from_id: Option<String>,
 }
 
+impl LogEntry {
+    /// See [`Report::semver`].
+    pub fn semver(&self) -> Option<Semver> {
+        (!self.shallow_boundary).then_some(self.semver)
+    }
+}
+
 /// An analysis, with what is joined to it when it is asked for.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
@@ -68,6 +78,9 @@ pub struct Report {
     pub analysis: Analysis,
     /// The commit, or the head of the range. Uncommitted work has none.
     pub commit: Option<Commit>,
+    /// The parent is missing from a shallow clone, so `semver` says nothing.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub shallow_boundary: bool,
     /// Uses of the broken symbols in the asker's other repositories, when asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub uses_elsewhere: Option<Vec<ForeignUse>>,
@@ -77,6 +90,11 @@ pub struct Report {
 }
 
 impl Report {
+    /// The version bump, unless what changed is unknown.
+    pub fn semver(&self) -> Option<Semver> {
+        (!self.shallow_boundary).then_some(self.analysis.semver)
+    }
+
     /// Keeps the first `limit` items of each list, and says so in `incomplete_reasons`.
     pub fn cut(&mut self, limit: usize) {
         fn cut<Item>(name: &str, items: &mut Vec<Item>, limit: usize) -> Option<String> {

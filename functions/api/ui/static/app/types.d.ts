@@ -129,6 +129,7 @@ interface LogEntry {
   subject: string;
   summary: string;
   semver: Semver;
+  shallow_boundary?: boolean;
   risk: RiskLevel;
   breaking: number;
   stale_docs: number;
@@ -166,6 +167,7 @@ interface Analysis {
   changes: SymbolChange[];
   breaking: Break[];
   semver: Semver;
+  shallow_boundary?: boolean;
   impacted: { symbol: GraphNode; distance: number; via: { kind: string; to: string } }[];
   impacted_total: number;
   tests: GraphNode[];

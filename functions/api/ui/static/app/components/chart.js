@@ -73,7 +73,8 @@ export function ActivityChart({ commits, selected, link }) {
 
 /** @param {LogEntry[]} commits */
 function tally(commits) {
-  const dated = commits.filter(({ date }) => !Number.isNaN(Date.parse(date)));
+  const known = commits.filter((commit) => !commit.shallow_boundary);
+  const dated = known.filter(({ date }) => !Number.isNaN(Date.parse(date)));
   const times = dated.map(({ date }) => Date.parse(date)).sort((left, right) => left - right);
   const [first, last] = [new Date(times[0]), new Date(times[times.length - 1])];
   const scale = SCALES.find(({ index }) => index(last) - index(first) < MAX_BARS);

@@ -82,7 +82,9 @@ export function CommitPage({ repo, revision }) {
 }
 
 /** @param {Analysis} analysis */
-function figures({ semver, breaking, changes, impacted_total, tests, stale_docs }) {
+function figures(analysis) {
+  const { breaking, changes, impacted_total, tests, stale_docs } = analysis;
+  const semver = analysis.shallow_boundary ? "unknown" : analysis.semver;
   const toneIfAny = (/** @type {unknown[]} */ list, /** @type {string} */ tone) =>
     list.length ? tone : "";
   return [
