@@ -12,5 +12,5 @@ pub use repository::{
     Document, DocumentText, Overview, Package, PackageImport, PackageMap, Status,
 };
 pub use symbol::{
-    CallSite, Dependent, Hop, Implementation, Mention, Neighbour, RepoHit, SymbolDetail, Tests,
+    CallSite, Dependent, Hop, Implementation, Mention, Neighbour, SymbolDetail, Tests,
 };

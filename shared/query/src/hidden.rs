@@ -16,6 +16,15 @@ pub(crate) struct Hidden {
 }
 
 impl Hidden {
+    /// What is hidden from every one of several askers.
+    pub fn from_all<'a>(mut each: impl Iterator<Item = &'a Self> + Clone) -> Self {
+        let filters = each.clone().flat_map(|hidden| hidden.filter.filters());
+        Self {
+            filter: filters.cloned().collect(),
+            code: each.all(|hidden| hidden.code),
+        }
+    }
+
     pub fn contains(&self, path: &str) -> bool {
         if is_markdown(path) {
             !self.filter.includes(path)

@@ -29,9 +29,10 @@ mod status;
 mod visible;
 
 pub use cache::SnapshotCache;
+pub use codewake_search::MAX_QUERY_BYTES;
 pub use error::{ErrorKind, QueryError, Result};
 pub use export::ExportFormat;
 pub use log::LogQuery;
 pub use repository::Repository;
-pub use search::{SearchQuery, search_all};
+pub use search::{SearchQuery, search_all, search_documents};
 pub use snapshot::Snapshot;

@@ -116,6 +116,12 @@ impl Repository {
         head.ok_or_else(|| self.not_indexed())
     }
 
+    pub(crate) fn hiding(mut self, hidden: Hidden) -> Self {
+        self.filter = Some(hidden.filter);
+        self.hides_code = hidden.code;
+        self
+    }
+
     pub(crate) fn repo(&self) -> &Repo {
         &self.repo
     }

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use codewake_contracts::graph::NodeKind;
 use codewake_ports::Error as PortError;
-use codewake_search::{Index, Query};
+use codewake_search::{Index, Query, Results};
+use itertools::Itertools;
 
-use crate::answer::{Hit, Listing, RepoHit};
+use crate::answer::{Hit, Listing};
+use crate::hidden::Hidden;
 use crate::{QueryError, Repository, Result, Snapshot};
 
 #[derive(Clone, Debug)]
@@ -20,6 +22,16 @@ pub struct SearchQuery {
     pub limit: usize,
 }
 
+impl SearchQuery {
+    fn borrowed(&self) -> Query<'_> {
+        Query {
+            kinds: &self.kinds,
+            path: self.path.as_deref(),
+            ..Query::new(&self.text, self.limit)
+        }
+    }
+}
+
 impl Snapshot {
     /// Best first. The total counts all that has any of the words.
     pub fn search(&self, query: &SearchQuery) -> Result<Listing<Hit>> {
@@ -30,22 +42,15 @@ impl Snapshot {
         }
 
         let query = Query {
-            text: &query.text,
-            kinds: &query.kinds,
-            path: query.path.as_deref(),
             hidden: &|path| self.hidden().contains(path),
-            limit: query.limit,
+            ..query.borrowed()
         };
         let texts = |paths: &[&str]| self.texts_for_search(paths);
         let results = self
             .search_index()?
             .search(self.graph().whole(), &query, &texts)?;
 
-        Ok(Listing {
-            items: results.hits,
-            total: results.total,
-            notes: Vec::new(),
-        })
+        Ok(listing(results))
     }
 
     fn search_index(&self) -> Result<Arc<Index>> {
@@ -73,23 +78,57 @@ impl Snapshot {
     }
 }
 
-/// The best hits in the latest snapshots of `repositories`. Those not yet indexed have none.
-pub fn search_all(repositories: &[Repository], query: &SearchQuery) -> Result<Listing<RepoHit>> {
+/// The best hits in the latest snapshots of `repositories`, each with the label of its repository.
+/// Those not yet indexed have none.
+///
+/// Several views of one repository are searched as one, and a hit goes to the first that shows it.
+pub fn search_all<'a, Label>(
+    repositories: &'a [(Label, Repository)],
+    query: &SearchQuery,
+) -> Result<Listing<(&'a Label, Hit)>> {
+    let by_id = repositories.iter().into_group_map_by(|(_, view)| view.id());
     let mut all = Listing::whole(Vec::new());
 
-    for repository in repositories {
-        let found = match repository.at(None) {
+    for (_, repository) in repositories.iter().unique_by(|(_, view)| view.id()) {
+        let views = by_id[repository.id()].iter();
+        let views: Vec<(&Label, Hidden)> = views
+            .map(|(label, view)| Ok((label, view.hidden()?)))
+            .collect::<Result<_>>()?;
+
+        let hidden = Hidden::from_all(views.iter().map(|(_, hidden)| hidden));
+        let found = match repository.clone().hiding(hidden).at(None) {
             Err(QueryError::NotIndexed(_)) => continue,
             snapshot => snapshot?.search(query)?,
         };
+
         all.total += found.total;
-        all.items.extend(found.items.into_iter().map(|hit| RepoHit {
-            repo_id: repository.id().to_string(),
-            hit,
+        all.items.extend(found.items.into_iter().filter_map(|hit| {
+            let file = hit.symbol.file.as_deref().unwrap_or_default();
+            let (label, _) = views.iter().find(|(_, hidden)| !hidden.contains(file))?;
+            Some((*label, hit))
         }));
     }
 
     all.items
-        .sort_by(|left, right| right.hit.score.total_cmp(&left.hit.score));
+        .sort_by(|(_, left), (_, right)| right.score.total_cmp(&left.score));
     Ok(all.cut(Some(query.limit)))
+}
+
+/// Searches Markdown that belongs to no repository, given as pairs of a file name and its text.
+pub fn search_documents(
+    documents: &[(impl AsRef<str>, impl AsRef<str>)],
+    query: &SearchQuery,
+) -> Result<Listing<Hit>> {
+    Ok(listing(codewake_search::search_documents(
+        documents,
+        &query.borrowed(),
+    )?))
+}
+
+fn listing(results: Results) -> Listing<Hit> {
+    Listing {
+        items: results.hits,
+        total: results.total,
+        notes: Vec::new(),
+    }
 }

@@ -1,9 +1,8 @@
 //! The tools that also work on documents alone: `search`, `read_document` and `overview`.
 
 use codewake_contracts::graph::NodeKind;
-use codewake_query::answer::Overview;
-use codewake_query::{QueryError, SearchQuery};
-use codewake_search::{Hit, Query, Results, search_documents};
+use codewake_query::answer::{Hit, Overview};
+use codewake_query::{QueryError, SearchQuery, search_all, search_documents};
 
 use super::arguments::{DocumentArguments, OverviewArguments, SearchArguments};
 use super::reply::{Reply, place};
@@ -28,13 +27,14 @@ pub fn search(workspace: &dyn Workspace, arguments: SearchArguments) -> Result<R
     };
 
     let shelves = workspace.matching(arguments.repo.as_deref())?;
-    let (mut hits, mut total) = (Vec::new(), 0);
+    let (mut repositories, mut handwritten) = (Vec::new(), Vec::new());
     for shelf in &shelves {
-        match search_shelf(workspace, shelf, &query, &mut reply) {
-            Ok(results) => {
-                total += results.total;
-                hits.extend(results.hits.into_iter().map(|hit| (shelf, hit)));
+        match open_indexed(workspace, shelf) {
+            Ok(Content::Repository(repository, caveat)) => {
+                reply.notes(caveat);
+                repositories.push((shelf, repository));
             }
+            Ok(Content::Documents(documents)) => handwritten.push((shelf, documents)),
             Err(Refusal::Advice(why)) if shelves.len() > 1 => {
                 reply.notes([format!("{} was not searched: {why}", shelf.name)])
             }
@@ -42,41 +42,31 @@ pub fn search(workspace: &dyn Workspace, arguments: SearchArguments) -> Result<R
         }
     }
 
-    if hits.is_empty() {
+    let mut hits = search_all(&repositories, &query)?.map(|(&shelf, hit)| (shelf, hit));
+    for (shelf, documents) in handwritten {
+        hits.absorb(search_documents(&documents, &query)?.map(|hit| (shelf, hit)));
+    }
+    hits.items
+        .sort_by(|(_, left), (_, right)| right.score.total_cmp(&left.score));
+
+    if hits.items.is_empty() {
         reply.line("Nothing matches. Try other or fewer words, and no `kind` or `path`.");
     }
-    hits.sort_by(|(_, left), (_, right)| right.score.total_cmp(&left.score));
-    reply.part_of_list("Hits", total, &hits, |(shelf, hit)| match shelves.len() {
+    let describe = |(shelf, hit): &(&Shelf, Hit)| match shelves.len() {
         1 => found(hit),
         _ => format!("[{}] {}", shelf.id, found(hit)),
-    });
+    };
+    reply.part_of_list("Hits", hits.total, &hits.items, describe);
     Ok(reply)
 }
 
-fn search_shelf(
-    workspace: &dyn Workspace,
-    shelf: &Shelf,
-    query: &SearchQuery,
-    reply: &mut Reply,
-) -> Result<Results> {
-    match workspace.open(shelf, Need::Docs)? {
-        Content::Repository(repository, caveat) => {
-            reply.notes(caveat);
-            let listing = repository.at(None)?.search(query)?;
-            Ok(Results {
-                hits: listing.items,
-                total: listing.total,
-            })
-        }
-        Content::Documents(documents) => {
-            let query = Query {
-                kinds: &query.kinds,
-                path: query.path.as_deref(),
-                ..Query::new(&query.text, query.limit)
-            };
-            Ok(search_documents(&documents, &query)?)
-        }
+/// Refuses a repository that has no snapshot yet, which [`search_all`] would pass over in silence.
+fn open_indexed(workspace: &dyn Workspace, shelf: &Shelf) -> Result<Content> {
+    let content = workspace.open(shelf, Need::Docs)?;
+    if let Content::Repository(repository, _) = &content {
+        repository.tip()?;
     }
+    Ok(content)
 }
 
 fn kind_named(name: &str) -> Result<NodeKind> {

@@ -4,9 +4,8 @@ use axum::Json;
 use axum::extract::State;
 use codewake_contracts::DocId;
 use codewake_contracts::graph::NodeKind;
-use codewake_query::SearchQuery;
 use codewake_query::answer::{Hit, Listing};
-use codewake_search::{MAX_QUERY_BYTES, search_documents};
+use codewake_query::{MAX_QUERY_BYTES, SearchQuery, search_documents};
 use codewake_store::tenancy::Library;
 use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
@@ -88,23 +87,20 @@ struct Found {
     doc_id: Option<DocId>,
 }
 
+impl Found {
+    fn in_repo(view: &RepoView, hit: Hit) -> Self {
+        Self {
+            hit,
+            repo: Some(view.id().to_owned()),
+            library_id: view.library.as_ref().map(|library| library.id.to_string()),
+            doc_id: None,
+        }
+    }
+}
+
 fn in_repo(view: &RepoView, at: &At, query: &SearchQuery) -> Result<Listing<Found>> {
-    let Listing {
-        items,
-        total,
-        notes,
-    } = at.snapshot(view)?.search(query)?;
-    let place = |hit| Found {
-        hit,
-        repo: Some(view.id().to_owned()),
-        library_id: view.library.as_ref().map(|library| library.id.to_string()),
-        doc_id: None,
-    };
-    Ok(Listing {
-        items: items.into_iter().map(place).collect(),
-        total,
-        notes,
-    })
+    let hits = at.snapshot(view)?.search(query)?;
+    Ok(hits.map(|hit| Found::in_repo(view, hit)))
 }
 
 fn in_handwritten(api: &Api, library: &Library, query: &SearchQuery) -> Result<Listing<Found>> {
@@ -113,16 +109,8 @@ fn in_handwritten(api: &Api, library: &Library, query: &SearchQuery) -> Result<L
         .iter()
         .map(|document| (&document.file, &document.content))
         .collect();
-    let results = search_documents(
-        &texts,
-        &codewake_search::Query {
-            kinds: &query.kinds,
-            path: query.path.as_deref(),
-            ..codewake_search::Query::new(&query.text, query.limit)
-        },
-    )?;
 
-    let place = |hit: Hit| {
+    Ok(search_documents(&texts, query)?.map(|hit| {
         let document = documents
             .iter()
             .find(|document| hit.symbol.file.as_ref() == Some(&document.file));
@@ -132,30 +120,28 @@ fn in_handwritten(api: &Api, library: &Library, query: &SearchQuery) -> Result<L
             repo: None,
             hit,
         }
-    };
-    Ok(Listing {
-        items: results.hits.into_iter().map(place).collect(),
-        total: results.total,
-        notes: Vec::new(),
-    })
+    }))
 }
 
-/// Scores are comparable across indexes.
-fn merge(listings: impl IntoIterator<Item = Listing<Found>>) -> Listing<Found> {
-    let mut merged = Listing {
-        items: Vec::new(),
-        total: 0,
-        notes: Vec::new(),
-    };
-    for listing in listings {
-        merged.items.extend(listing.items);
-        merged.total += listing.total;
+fn in_organization(caller: &Caller, query: &SearchQuery) -> Result<Listing<Found>> {
+    let views = caller.repos()?;
+    let readable = views.iter().filter(|view| view.is_readable());
+    let opened: Vec<_> = readable
+        .map(|view| Ok((view, view.open()?)))
+        .collect::<Result<_>>()?;
+    let mut found =
+        codewake_query::search_all(&opened, query)?.map(|(view, hit)| Found::in_repo(view, hit));
+
+    let libraries = caller.libraries()?;
+    for library in libraries.iter().filter(|library| library.source.is_none()) {
+        found.absorb(in_handwritten(&caller.api, library, query)?);
     }
 
-    merged
+    // Scores are comparable across indexes.
+    found
         .items
         .sort_by(|left, right| right.hit.score.total_cmp(&left.hit.score));
-    merged
+    Ok(found)
 }
 
 fn page(paging: &Paging, hits: Listing<Found>) -> Result<Page<Found>> {
@@ -201,6 +187,8 @@ async fn search_library(
 }
 
 /// Search every library and repository of the organization.
+///
+/// A hit that several libraries share comes once, under the oldest that shows it.
 #[utoipa::path(get, path = "/v1/search", tag = "search", params(Terms, Paging),
     responses((status = OK, body = Page<Found>)))]
 async fn search_all(
@@ -209,18 +197,5 @@ async fn search_all(
     Params(paging): Params<Paging>,
 ) -> Result<Json<Page<Found>>> {
     let query = terms.query(&paging)?;
-
-    answer(move || {
-        let (views, libraries) = (caller.repos()?, caller.libraries()?);
-        let synced = views.iter().filter(|view| view.is_readable());
-        let plain = libraries.iter().filter(|library| library.source.is_none());
-
-        let synced = synced.map(|view| in_repo(view, &At::LATEST, &query));
-        let plain = plain.map(|library| in_handwritten(&caller.api, library, &query));
-        page(
-            &paging,
-            merge(synced.chain(plain).collect::<Result<Vec<_>>>()?),
-        )
-    })
-    .await
+    answer(move || page(&paging, in_organization(&caller, &query)?)).await
 }

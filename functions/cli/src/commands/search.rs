@@ -5,6 +5,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use codewake_contracts::graph::NodeKind;
 use codewake_query::answer::Hit;
 use codewake_query::{SearchQuery, search_all};
+use serde::Serialize;
 
 use crate::page::Page;
 use crate::render::qualified;
@@ -34,6 +35,13 @@ pub struct Args {
     all_repos: bool,
 }
 
+#[derive(Serialize)]
+struct RepoHit<'a> {
+    repo_id: &'a str,
+    #[serde(flatten)]
+    hit: Hit,
+}
+
 fn kinds() -> impl TypedValueParser<Value = NodeKind> {
     let searched = || {
         NodeKind::ALL
@@ -56,11 +64,16 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     };
 
     if args.all_repos {
-        let hits = search_all(&session.repositories()?, &query)?;
+        let repositories = session.repositories()?.into_iter();
+        let labelled: Vec<_> = repositories
+            .map(|repository| (repository.id().to_string(), repository))
+            .collect();
+        let hits = search_all(&labelled, &query)?.map(|(repo_id, hit)| RepoHit { repo_id, hit });
+
         return session.print(&hits.items, |page| {
             hits.items
                 .iter()
-                .for_each(|found| entry(page, &found.hit, &found.repo_id));
+                .for_each(|found| entry(page, &found.hit, found.repo_id));
             footer(page, hits.items.len(), hits.total);
         });
     }

@@ -11,6 +11,7 @@ use crate::site::Site;
 
 on_both_back_ends!(
     organizations_share_a_source_and_each_sees_its_own_subset,
+    a_hit_that_several_libraries_share_is_found_once,
     libraries_created_at_once_all_get_their_documents,
     going_private_quarantines_and_an_outage_does_not,
     a_docs_only_source_fetches_nothing_but_markdown,
@@ -83,6 +84,39 @@ fn organizations_share_a_source_and_each_sees_its_own_subset(site: Site) {
             reply.text
         );
     }
+}
+
+fn a_hit_that_several_libraries_share_is_found_once(site: Site) {
+    let (_repo, url) = site.publish("open/lib", TREE);
+    let (server, acme) = site.start();
+    server.client(&site.key("rival")).import(&url, json!({}));
+
+    let [guide, both, _] = [
+        json!({ "include_globs": ["guide/*"], "source": { "docs_only": true } }),
+        json!({ "include_globs": ["guide/*", "internal/*"] }),
+        json!({ "include_globs": ["guide/*"] }),
+    ]
+    .map(|library| acme.import(&url, library).replace("/v1/libraries/", ""));
+
+    let found = acme.read("/v1/search?q=open+other");
+    let (files, libraries) = (
+        column(&found, "/symbol/file"),
+        column(&found, "/library_id"),
+    );
+    let mut places: Vec<_> = files.iter().map(String::as_str).zip(&libraries).collect();
+    places.sort();
+    assert_eq!(
+        places,
+        [
+            ("guide/start.md", &guide),
+            ("internal/plan.md", &both),
+            ("lib.go", &both)
+        ]
+    );
+    assert_eq!(found["total"], 3);
+
+    let answer = call(&acme, "search", json!({"query": "open other"})).unwrap();
+    assert!(answer.starts_with("Hits (3):"), "{answer}");
 }
 
 fn libraries_created_at_once_all_get_their_documents(site: Site) {

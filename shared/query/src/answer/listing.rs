@@ -34,6 +34,20 @@ impl<T> Listing<T> {
         self
     }
 
+    pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Listing<U> {
+        Listing {
+            items: self.items.into_iter().map(convert).collect(),
+            total: self.total,
+            notes: self.notes,
+        }
+    }
+
+    /// Appends the items of `other`, and counts those that it left out.
+    pub fn absorb(&mut self, other: Self) {
+        self.items.extend(other.items);
+        self.total += other.total;
+    }
+
     /// How many items the cut removed.
     pub fn left_out(&self) -> usize {
         self.total - self.items.len()

@@ -2,7 +2,6 @@
 
 use codewake_contracts::analysis::Dependence;
 use codewake_contracts::graph::Node;
-use codewake_search::Hit;
 use serde::Serialize;
 
 /// A symbol's node, with its text and its surroundings.
@@ -100,13 +99,4 @@ pub struct Tests {
     /// The exact number of tests before any cut.
     pub total: usize,
     pub notes: Vec<String>,
-}
-
-/// A search result among several repositories.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
-pub struct RepoHit {
-    pub repo_id: String,
-    #[serde(flatten)]
-    pub hit: Hit,
 }
