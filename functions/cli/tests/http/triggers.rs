@@ -17,6 +17,7 @@ on_both_back_ends!(
     the_hourly_limit_is_a_setting,
     a_signed_push_to_the_default_branch_queues_a_sync,
     a_push_during_a_sync_is_not_lost,
+    filter_changes_during_a_sync_queue_only_one_more,
     a_library_deleted_during_its_fetch_leaves_nothing,
     private_syncs_keep_to_their_limit_and_hold_up_no_public_one,
 );
@@ -203,6 +204,25 @@ fn a_push_during_a_sync_is_not_lost(site: Site) {
 
     assert_eq!(client.files(&library), ["README.md", "new.md"]);
     assert_eq!(client.read(&library)["commit_sha"], second.as_str());
+    assert_eq!(client.read(&format!("{library}/runs"))["total"], 2);
+}
+
+fn filter_changes_during_a_sync_queue_only_one_more(site: Site) {
+    let (_repo, url) = site.publish("acme/docs", &[("0.md", "# First"), ("9.md", "# Last")]);
+    let gate = Gate::guarding(&site);
+    let (_server, client) = site.start();
+
+    gate.let_pass(Some(0));
+    let library = create_private(&client, &url);
+    gate.await_waiting(1);
+    for number in 0..10 {
+        let change = json!({ "include_globs": [format!("{number}.md")] });
+        client.send("PATCH", &library, change).expect(200);
+    }
+    gate.let_pass(None);
+    client.settled(&library);
+
+    assert_eq!(client.files(&library), ["9.md"]);
     assert_eq!(client.read(&format!("{library}/runs"))["total"], 2);
 }
 
