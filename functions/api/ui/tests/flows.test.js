@@ -115,6 +115,18 @@ flow("the commit at which a shallow clone ends has no version bump", async (page
   await see(page.locator(".figures"), "unknown");
 });
 
+flow("history shows the newest commits while the rest load", async (page) => {
+  /** @type {Promise<import("playwright-core").Route>} */
+  const held = new Promise((hold) => void page.route("**/log?limit=1000", hold));
+  await follow(page, "shop");
+  await openTab(page, "History");
+  await see(page, "The rest are loading");
+  await see(card(page, "Commits"), "Count in cents");
+
+  await (await held).continue();
+  await card(page, "Commits over time").waitFor();
+});
+
 flow("the chart narrows the timeline, and a range is analysed", async (page) => {
   await follow(page, "shop");
   await openTab(page, "History");

@@ -2,14 +2,14 @@
 
 import { useMemo, useState } from "../../vendor/preact.js";
 import { html } from "../html.js";
-import { getAll, path } from "../api.js";
+import { get, getAll, path } from "../api.js";
 import { ActivityChart } from "../components/chart.js";
 import { CommitRow } from "../components/commits.js";
 import { SearchBox, Segments } from "../components/forms.js";
 import { Icon } from "../components/icons.js";
 import { Card, Rows } from "../components/layout.js";
 import { useTitle } from "../components/shell.js";
-import { Empty, Loaded } from "../components/states.js";
+import { Empty, Loaded, Notice } from "../components/states.js";
 import { useResource } from "../resource.js";
 import { commitLink, navigate, route, setQuery, withQuery } from "../router.js";
 
@@ -36,17 +36,28 @@ function wholeLog(repo, version) {
   return remembered.log;
 }
 
+/**
+ * One page, to show while the whole log loads.
+ * @param {Repository} repo
+ * @returns {Promise<LogEntry[]>}
+ */
+async function newestCommits(repo) {
+  return (await get(path`/repos/${repo.id}/log`)).items;
+}
+
 /** @param {{repo: Repository}} props */
 export function HistoryPage({ repo }) {
   const version = [repo.id, repo.commit_sha, repo.last_sync?.finished_at].join();
   const log = useResource(() => wholeLog(repo, version), [version]);
+  const newest = useResource(() => newestCommits(repo), [version]);
+  const isPartial = !log.data && !log.error;
   useTitle(`History of ${repo.name}`);
 
   return html`
-    <${Loaded} resource=${log}>
+    <${Loaded} resource=${isPartial ? newest : log}>
       ${(/** @type {LogEntry[]} */ commits) =>
         commits.length > 0
-          ? html`<${Timeline} repo=${repo.id} commits=${commits} />`
+          ? html`<${Timeline} repo=${repo.id} commits=${commits} isPartial=${isPartial} />`
           : html`<${Empty} icon="repository" title="No commit has been analysed">
               History is analysed after the latest snapshot, unless <code>--history none</code> was
               given.
@@ -55,8 +66,8 @@ export function HistoryPage({ repo }) {
   `;
 }
 
-/** @param {{repo: string, commits: LogEntry[]}} props */
-function Timeline({ repo, commits }) {
+/** @param {{repo: string, commits: LogEntry[], isPartial: boolean}} props */
+function Timeline({ repo, commits, isPartial }) {
   const { q = "", only = "", from, to } = route.use().query;
 
   const matching = useMemo(() => {
@@ -94,7 +105,9 @@ function Timeline({ repo, commits }) {
       />
       <${RangeForm} repo=${repo} />
     </div>
+    ${isPartial && html`<${Notice}>These are the newest commits. The rest are loading.<//>`}
     ${
+      !isPartial &&
       matching.length > 0 &&
       html`<${Card} title="Commits over time">
         <${ActivityChart}
