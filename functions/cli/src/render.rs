@@ -1,6 +1,7 @@
 //! How answers look as text and as Markdown.
 
 pub mod analysis;
+pub mod go;
 pub mod markdown;
 
 use codewake_contracts::analysis::{Analysis, ChangeKind};
@@ -25,7 +26,7 @@ pub fn day(time: &str) -> &str {
 
 /// A name with its package, which can be typed back as a symbol.
 pub fn qualified(node: &Node) -> Text {
-    let package = node.package.as_deref().map(short_path);
+    let package = node.package.as_deref().map(go::short_path);
     let takes_package = node.kind.is_declaration()
         || (node.kind == NodeKind::External && node.package.as_ref() != Some(&node.name));
 
@@ -33,19 +34,6 @@ pub fn qualified(node: &Node) -> Text {
         Some(package) if takes_package => dim(format!("{package}.")) + bold(&node.name),
         _ => bold(&node.name),
     }
-}
-
-/// The end of an import path. A version alone names nothing, so `math/rand/v2` is `rand/v2`.
-fn short_path(path: &str) -> &str {
-    let is_version = |part: &str| {
-        part.strip_prefix('v')
-            .is_some_and(|number| number.parse::<u32>().is_ok())
-    };
-    let unversioned = match path.rsplit_once('/') {
-        Some((rest, last)) if is_version(last) => rest,
-        _ => path,
-    };
-    &path[unversioned.rfind('/').map_or(0, |slash| slash + 1)..]
 }
 
 pub fn node_row(page: &Page, node: &Node) -> Vec<Text> {

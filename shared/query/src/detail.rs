@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::answer::{Mention, SymbolDetail};
 use crate::snapshot::lines;
 use crate::visible::Visible;
-use crate::{Result, Snapshot, neighbours};
+use crate::{Result, Snapshot, go, neighbours};
 
 impl Snapshot {
     pub fn symbol(&self, symbol: &str) -> Result<SymbolDetail> {
@@ -64,25 +64,8 @@ fn mentions(graph: &Visible, targets: &[Ix]) -> Vec<Mention> {
         .collect()
 }
 
-/// The comment above a declaration, without its markers or any compiler directive.
+/// The prose of the comment above a declaration.
 fn doc_comment(text: &str, symbol: &Symbol) -> Option<String> {
     let comment = lines(text, symbol.doc_line, symbol.start_line.saturating_sub(1));
-    let prose = comment
-        .map(str::trim)
-        .filter_map(|line| match line.strip_prefix("//") {
-            Some(rest) if is_directive(rest) => None,
-            Some(rest) => Some(rest.strip_prefix(' ').unwrap_or(rest)),
-            None => Some(line.trim_start_matches("/*").trim_end_matches("*/").trim()),
-        });
-
-    let doc = { prose }.join("\n").trim().to_owned();
-    (!doc.is_empty()).then_some(doc)
-}
-
-/// `go:generate` and its like: a lower-case word and a colon, with no space before.
-fn is_directive(comment: &str) -> bool {
-    comment.split_once(':').is_some_and(|(tool, rest)| {
-        tool.bytes().all(|byte| byte.is_ascii_lowercase())
-            && rest.starts_with(|next: char| next.is_ascii_lowercase())
-    })
+    Some(go::comment_prose(comment)).filter(|prose| !prose.is_empty())
 }

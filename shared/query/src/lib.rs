@@ -11,6 +11,7 @@ mod documents;
 mod elsewhere;
 mod error;
 mod export;
+mod go;
 mod hidden;
 mod history;
 mod log;

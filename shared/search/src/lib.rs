@@ -5,6 +5,7 @@
 
 mod bundle;
 mod catalog;
+mod go;
 mod index;
 mod passage;
 mod query;

@@ -9,9 +9,9 @@ use codewake_ports::Result;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
-use crate::Index;
 use crate::query::{MIN_ABBREVIATION, Query, Terms};
 use crate::segment::{Part, Row, Segment};
+use crate::{Index, go};
 
 /// How much a word counts in each of [`Part::WORDED`], and how far a long part dilutes it.
 const WEIGHTS: [f32; 5] = [3.0, 1.2, 0.7, 1.2, 0.35];
@@ -132,19 +132,11 @@ pub fn candidates<'a>(
 fn mark_down_repeats(best_first: &mut [Candidate<'_>]) {
     let mut seen = FxHashSet::default();
     for candidate in best_first {
-        if without_build(candidate.row).is_some_and(|declaration| !seen.insert(declaration)) {
+        let Row { id, kind, .. } = candidate.row;
+        if kind.is_declaration() && go::without_build(id).is_some_and(|twin| !seen.insert(twin)) {
             candidate.relevance *= REPEATED;
         }
     }
-}
-
-/// The parts of a twin's id, `DECLARATION@BUILD` or `DECLARATION@BUILD:MEMBER`, around its build.
-fn without_build(row: &Row) -> Option<(&str, &str)> {
-    let (declaration, rest) = row.id.rsplit_once('@')?;
-    let (build, member) = rest.split_once(':').unwrap_or((rest, ""));
-
-    // Namesakes that only their file tells apart, such as `init` functions, are different things.
-    (row.kind.is_declaration() && !build.contains(".go")).then_some((declaration, member))
 }
 
 /// The answer's nodes and scores. The graph is asked only about the candidates that it could lift into it.

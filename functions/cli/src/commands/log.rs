@@ -5,7 +5,7 @@ use codewake_query::LogQuery;
 use codewake_query::answer::LogEntry;
 
 use crate::limit::Limit;
-use crate::render::{analysis, day, short_sha};
+use crate::render::{analysis, day, go, short_sha};
 use crate::session::Session;
 use crate::text::{Text, dim, plain, red, yellow};
 
@@ -52,7 +52,7 @@ fn row(entry: &LogEntry) -> Vec<Text> {
 
     let mut line = plain(console::truncate_str(&entry.subject, LONGEST_SUBJECT, "…"));
     if let Some(former) = &entry.from_id {
-        line += dim(format!("  was {}", readable(former)));
+        line += dim(format!("  was {}", go::readable_id(former)));
     }
     if entry.breaking > 0 {
         line += red(format!("  {} breaking", entry.breaking));
@@ -67,13 +67,4 @@ fn row(entry: &LogEntry) -> Vec<Text> {
         verdict,
         line,
     ]
-}
-
-/// A declaration's id as people would name it, with its directory unless that is the root.
-fn readable(id: &str) -> String {
-    match id.splitn(3, ':').collect::<Vec<_>>()[..] {
-        [_, ".", name] => name.replace(':', "."),
-        [_, directory, name] => format!("{} in {directory}", name.replace(':', ".")),
-        _ => id.to_owned(),
-    }
 }

@@ -9,7 +9,7 @@ use codewake_engine::graph::{Ix, Traits, View};
 use itertools::Itertools;
 
 use crate::visible::Visible;
-use crate::{QueryError, Result};
+use crate::{QueryError, Result, go};
 
 const MAX_SYMBOL_BYTES: usize = 2048;
 const CANDIDATES_SHOWN: usize = 30;
@@ -52,13 +52,14 @@ fn candidates(graph: &Visible, text: &str) -> Vec<Ix> {
             .collect();
     }
 
+    let (path, dotted) = (spelling::file_path(text), go::dotted(text));
     let readings: [&dyn Fn() -> Vec<Ix>; 6] = [
-        &|| files(graph, &spelling::file_path(text)),
-        &|| names::declarations(graph, &spelling::dotted(text)),
-        &|| names::packages(graph, &spelling::file_path(text)),
+        &|| files(graph, &path),
+        &|| names::declarations(graph, &dotted),
+        &|| names::packages(graph, &path),
         &|| sections(graph, text),
-        &|| names::declarations(graph, spelling::around_closure(&spelling::dotted(text))),
-        &|| names::in_any_case(graph, &spelling::dotted(text)),
+        &|| names::declarations(graph, go::around_closure(&dotted)),
+        &|| names::in_any_case(graph, &dotted),
     ];
     let mut results = readings.iter().map(|reading| reading());
     results.find(|found| !found.is_empty()).unwrap_or_default()

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::ends_with_path;
+use crate::go::without_version;
 use crate::visible::Visible;
 
 /// How well a node answers to a name. The least is the best.
@@ -96,15 +97,6 @@ fn is_known_as(graph: &Visible, node: Ix, qualifier: &str, fold: fn(&str) -> Str
         .into_iter()
         .flat_map(|path| [path, without_version(path)])
         .any(|path| ends_with_path(&fold(path), qualifier))
-}
-
-/// `math/rand` for `math/rand/v2`, and `gopkg.in/yaml` for `gopkg.in/yaml.v3`.
-fn without_version(path: &str) -> &str {
-    let unnumbered = path.trim_end_matches(|letter: char| letter.is_ascii_digit());
-    let stem = ["/v", ".v"]
-        .iter()
-        .find_map(|marker| unnumbered.strip_suffix(marker));
-    stem.unwrap_or(path)
 }
 
 /// `Engine.GET`, where `Engine` has `GET` from a type that it embeds.
