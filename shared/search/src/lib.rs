@@ -5,6 +5,7 @@
 
 mod bundle;
 mod catalog;
+mod corpus;
 mod go;
 mod index;
 mod passage;
