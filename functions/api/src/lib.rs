@@ -5,6 +5,7 @@
 
 mod api;
 mod caller;
+mod draft;
 mod input;
 pub mod keys;
 pub mod mcp;

@@ -4,7 +4,6 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use codewake_contracts::DocId;
-use codewake_extract::markdown::is_markdown;
 use codewake_store::documents::Document;
 use codewake_store::tenancy::{Handwritten, Library};
 use serde::{Deserialize, Serialize};
@@ -14,16 +13,12 @@ use utoipa_axum::routes;
 
 use crate::api::{Api, answer, blocking};
 use crate::caller::{MayWrite, Owned};
-use crate::input::{Body, Ids, Params, one_line};
+use crate::draft::Draft;
+use crate::input::{Body, Ids, Params};
 use crate::page::{Page, Paging};
 use crate::problem::{Problem, Result};
 use crate::ui::render_markdown;
 use crate::view::RepoView;
-
-const MAX_HANDWRITTEN: usize = 2000;
-
-/// The most characters of a title that go into a file's name.
-const MAX_STEM_CHARS: usize = 80;
 
 pub(super) fn routes() -> OpenApiRouter<Api> {
     OpenApiRouter::new()
@@ -54,44 +49,27 @@ struct DocumentEntry {
 }
 
 impl From<Document> for DocumentEntry {
-    fn from(
-        Document {
-            doc_id,
-            file,
-            title,
-            section_count,
-            ..
-        }: Document,
-    ) -> Self {
+    fn from(document: Document) -> Self {
         Self {
-            doc_id,
-            file,
-            title,
+            doc_id: document.doc_id,
+            file: document.file,
+            title: document.title,
             origin: Origin::Remote,
-            section_count,
+            section_count: document.section_count,
             revision: None,
         }
     }
 }
 
 impl From<Handwritten> for DocumentEntry {
-    fn from(
-        Handwritten {
-            doc_id,
-            file,
-            title,
-            section_count,
-            revision,
-            ..
-        }: Handwritten,
-    ) -> Self {
+    fn from(document: Handwritten) -> Self {
         Self {
-            doc_id,
-            file,
-            title,
+            doc_id: document.doc_id,
+            file: document.file,
+            title: document.title,
             origin: Origin::Local,
-            section_count,
-            revision: Some(revision),
+            section_count: document.section_count,
+            revision: Some(document.revision),
         }
     }
 }
@@ -121,113 +99,6 @@ impl From<Handwritten> for WholeDocument {
         let content = std::mem::take(&mut document.content);
         Self::new(document.into(), content)
     }
-}
-
-/// A hand-written document. Other fields are ignored, so one that was read can be sent back.
-#[derive(Deserialize, ToSchema)]
-struct Draft {
-    /// The Markdown.
-    content: String,
-    /// By default, the title in the content.
-    title: Option<String>,
-    /// Its path, unique in the library. By default a new one is named after its title.
-    file: Option<String>,
-    /// The revision that was edited. If another has been saved since, the answer is 409.
-    revision: Option<u32>,
-}
-
-impl Draft {
-    fn save(
-        self,
-        api: &Api,
-        library: &Library,
-        previous: Option<&Handwritten>,
-    ) -> Result<WholeDocument> {
-        let mut others = api.tenancy.list_handwritten(&library.id)?;
-        others.retain(|other| previous.is_none_or(|previous| previous.doc_id != other.doc_id));
-        if others.len() >= MAX_HANDWRITTEN {
-            return Err(Problem::conflict(format!(
-                "a library holds at most {MAX_HANDWRITTEN} hand-written documents"
-            )));
-        }
-        let is_free = |file: &String| others.iter().all(|other| other.file != *file);
-
-        let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
-        let title = given(self.title)
-            .map(|title| one_line("title", &title))
-            .transpose()?;
-        let file = given(self.file).map(|file| file_name(&file)).transpose()?;
-        let file = file.or(previous.map(|previous| previous.file.clone()));
-
-        let mut document = Handwritten::new(
-            file.clone().unwrap_or("Untitled.md".into()),
-            title,
-            self.content,
-        );
-        if file.is_none() {
-            document.file = names_after(&document.title)
-                .find(is_free)
-                .expect("the names never run out");
-        } else if !is_free(&document.file) {
-            return Err(Problem::conflict("file: another document has this path").at("file"));
-        }
-
-        let mut is_current = true;
-        if let Some(previous) = previous {
-            is_current = self
-                .revision
-                .is_none_or(|edited| edited == previous.revision);
-            document = document.after(previous);
-        }
-        if !is_current || !api.tenancy.save_handwritten(&library.id, &document)? {
-            return Err(Problem::conflict(
-                "revision: someone else saved first; read the document again",
-            )
-            .at("revision"));
-        }
-        Ok(document.into())
-    }
-}
-
-/// A path as it was typed, in the form that synced documents have.
-fn file_name(typed: &str) -> Result<String> {
-    let typed = one_line("file", typed)?;
-    let segments: Vec<&str> = typed
-        .split(['/', '\\'])
-        .filter(|part| !matches!(*part, "" | "."))
-        .collect();
-    if segments.is_empty() || segments.contains(&"..") {
-        return Err(Problem::invalid(
-            "file",
-            "must be a path within the library, such as guides/setup.md",
-        ));
-    }
-
-    let path = segments.join("/");
-    Ok(if is_markdown(&path) {
-        path
-    } else {
-        path + ".md"
-    })
-}
-
-/// `release-notes.md`, `release-notes-2.md`, and so on.
-fn names_after(title: &str) -> impl Iterator<Item = String> + use<> {
-    let title: String = title.to_lowercase().chars().take(MAX_STEM_CHARS).collect();
-    let words: Vec<&str> = title
-        .split(|letter: char| !letter.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect();
-    let stem = if words.is_empty() {
-        "untitled".to_owned()
-    } else {
-        words.join("-")
-    };
-
-    (1..).map(move |number| match number {
-        1 => format!("{stem}.md"),
-        _ => format!("{stem}-{number}.md"),
-    })
 }
 
 /// Handlers ask this first, so that a synced library answers 403 whatever the body.
@@ -281,10 +152,8 @@ async fn create_document(
     writable(&library)?;
     let Body(draft) = draft?;
 
-    Ok((
-        StatusCode::CREATED,
-        answer(move || draft.save(&api, &library, None)).await?,
-    ))
+    let created = answer(move || Ok(draft.save(&api, &library, None)?.into()));
+    Ok((StatusCode::CREATED, created.await?))
 }
 
 /// Read a document, as Markdown and as HTML.
@@ -326,7 +195,11 @@ async fn edit_document(
     writable(&library)?;
     let (Ids((_, doc_id)), Body(draft)) = (ids, draft?);
 
-    answer(move || draft.save(&api, &library, Some(&handwritten(&api, &library, &doc_id)?))).await
+    answer(move || {
+        let previous = handwritten(&api, &library, &doc_id)?;
+        Ok(draft.save(&api, &library, Some(&previous))?.into())
+    })
+    .await
 }
 
 /// Delete a hand-written document. A synced one answers 403.

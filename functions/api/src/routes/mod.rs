@@ -6,6 +6,7 @@ mod contents;
 mod debug;
 mod documents;
 mod dry_run;
+mod events;
 mod github;
 mod health;
 mod history;
@@ -39,6 +40,7 @@ pub fn router(api: Api) -> Router {
         .merge(dry_run::routes())
         .merge(syncs::routes())
         .merge(repos::routes())
+        .merge(events::routes())
         .merge(symbols::routes())
         .merge(contents::routes())
         .merge(history::routes())

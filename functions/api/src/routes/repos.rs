@@ -1,20 +1,16 @@
-//! What the caller has: its organization, its repositories, and their events and dead letters.
+//! What the caller has: its organization and its repositories.
 
 use axum::Json;
-use axum::http::StatusCode;
-use codewake_contracts::{RepoId, Stream};
-use codewake_ports::{DeadLetter, Routing};
+use codewake_contracts::RepoId;
 use codewake_query::answer::Status;
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use utoipa::{IntoParams, ToSchema};
+use serde::Serialize;
+use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::syncs::Freshness;
 use crate::api::{Api, answer};
-use crate::caller::{Caller, MayWrite};
+use crate::caller::Caller;
 use crate::input::Params;
 use crate::page::{Page, Paging};
 use crate::problem::Result;
@@ -26,9 +22,6 @@ pub(super) fn routes() -> OpenApiRouter<Api> {
         .routes(routes!(list_repos))
         .routes(routes!(get_repo))
         .routes(routes!(status))
-        .routes(routes!(list_events))
-        .routes(routes!(list_dead_letters))
-        .routes(routes!(redrive))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -113,134 +106,4 @@ async fn get_repo(view: RepoView) -> Result<Json<RepoBody>> {
 #[utoipa::path(get, path = "/v1/repos/{repo}/status", tag = "repositories", responses((status = OK, body = Status)))]
 async fn status(view: RepoView) -> Result<Json<Status>> {
     answer(move || Ok(view.open()?.status()?)).await
-}
-
-/// An event as the view may see it: `None` if it is about a file or a history that the view hides.
-fn shown(view: &RepoView, stream: Stream, payload: &str) -> Option<Value> {
-    let is_history = matches!(
-        stream,
-        Stream::CommitsChanged
-            | Stream::CommitsBackfill
-            | Stream::GraphDeltaReady
-            | Stream::CommitAnalysisReady
-    );
-    if is_history && view.docs_only() {
-        return None;
-    }
-
-    let names_hidden = |value: &Value| {
-        let path = value.as_str().or(value["file_path"].as_str());
-        path.is_some_and(|path| view.hides(path))
-    };
-
-    let mut event = serde_json::from_str(payload).unwrap_or(Value::from(payload));
-    if let Some(fields) = event.as_object_mut() {
-        fields.retain(|name, value| name != "old_path" || !names_hidden(value));
-        for list in fields.values_mut().filter_map(Value::as_array_mut) {
-            list.retain(|item| !names_hidden(item));
-        }
-    }
-    Some(event).filter(|event| !names_hidden(event))
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-struct WhichStream {
-    /// Only this stream, such as `files.changed`.
-    #[param(value_type = Option<String>)]
-    stream: Option<Stream>,
-}
-
-#[derive(Serialize, ToSchema)]
-#[schema(as = Event)]
-struct EventBody {
-    stream: &'static str,
-    payload: Value,
-}
-
-/// List the events of the latest sync that the bus still holds.
-#[utoipa::path(get, path = "/v1/repos/{repo}/events", tag = "repositories", params(WhichStream, Paging),
-    responses((status = OK, body = Page<EventBody>)))]
-async fn list_events(
-    view: RepoView,
-    Params(which): Params<WhichStream>,
-    Params(paging): Params<Paging>,
-) -> Result<Json<Page<EventBody>>> {
-    answer(move || {
-        let mut entries = view.open()?.events()?;
-        entries.retain(|entry| which.stream.is_none_or(|stream| stream == entry.stream));
-
-        paging.cut(entries.iter().filter_map(|entry| {
-            Some(EventBody {
-                stream: entry.stream.name(),
-                payload: shown(&view, entry.stream, &entry.payload)?,
-            })
-        }))
-    })
-    .await
-}
-
-/// A message that ran out of tries.
-#[derive(Serialize, ToSchema)]
-#[schema(as = DeadLetter)]
-struct LetterBody {
-    id: String,
-    stage: &'static str,
-    stream: &'static str,
-    reason: String,
-    tries: u32,
-    #[schema(value_type = String, format = DateTime)]
-    failed_at: Timestamp,
-    payload: Value,
-}
-
-fn dead_letters(view: &RepoView) -> Result<Vec<DeadLetter>> {
-    let repo = view.content()?;
-    let mut letters = repo.ports().bus.dead_letters()?;
-
-    letters.retain(|letter| Routing::of(&letter.payload).repo_id == *repo.id());
-    Ok(letters)
-}
-
-/// List a repository's dead letters.
-#[utoipa::path(get, path = "/v1/repos/{repo}/dead-letters", tag = "repositories", params(Paging),
-    responses((status = OK, body = Page<LetterBody>)))]
-async fn list_dead_letters(
-    view: RepoView,
-    Params(paging): Params<Paging>,
-) -> Result<Json<Page<LetterBody>>> {
-    answer(move || {
-        paging.cut(dead_letters(&view)?.into_iter().filter_map(|letter| {
-            Some(LetterBody {
-                payload: shown(&view, letter.subscription.stream, &letter.payload)?,
-                id: letter.id,
-                stage: letter.subscription.stage.name(),
-                stream: letter.subscription.stream.name(),
-                reason: letter.reason,
-                tries: letter.tries,
-                failed_at: letter.failed_at,
-            })
-        }))
-    })
-    .await
-}
-
-#[derive(Serialize, ToSchema)]
-struct Redriven {
-    /// How many were published again.
-    redriven: usize,
-}
-
-/// Publish a repository's dead letters again.
-#[utoipa::path(post, path = "/v1/repos/{repo}/dead-letters/redrive", tag = "repositories",
-    responses((status = ACCEPTED, body = Redriven)))]
-async fn redrive(view: RepoView, _: MayWrite) -> Result<(StatusCode, Json<Redriven>)> {
-    let redriven = answer(move || {
-        let letters = dead_letters(&view)?;
-        view.api.store.ports().bus.redrive(&letters)?;
-        Ok(Redriven {
-            redriven: letters.len(),
-        })
-    });
-    Ok((StatusCode::ACCEPTED, redriven.await?))
 }
