@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use codewake_contracts::CommitSha;
-use codewake_store::{Log, LoggedCommit, SymbolEvent, SymbolLog};
+use codewake_store::{Log, LoggedCommit, Source, SymbolEvent, SymbolLog};
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -18,20 +18,19 @@ pub(crate) struct History {
 
 impl Repository {
     pub(crate) fn history(&self, tip: &CommitSha) -> Result<Arc<History>> {
-        // The log grows for as long as a sync runs.
-        if self
-            .repo()
-            .source()?
-            .is_none_or(|source| source.in_flight().is_some())
-        {
-            return self.load_history(tip);
+        match self.repo().source()? {
+            Some(source) if source.in_flight().is_none() => self.cached_history(&source, tip),
+            // The log grows for as long as a sync runs.
+            _ => self.load_history(tip),
         }
-        self.recent_history(tip)
     }
 
     /// The history, which may lack what a running sync has added since it was first asked for.
     pub(crate) fn recent_history(&self, tip: &CommitSha) -> Result<Arc<History>> {
-        let source = self.source()?;
+        self.cached_history(&self.source()?, tip)
+    }
+
+    fn cached_history(&self, source: &Source, tip: &CommitSha) -> Result<Arc<History>> {
         let finalised_at = source.head.as_ref().map(|head| head.finalised_at);
 
         let key = self.key(&format!("{finalised_at:?}/{:?}/{tip}", source.in_flight()));

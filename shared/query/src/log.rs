@@ -11,9 +11,6 @@ use crate::history::History;
 use crate::review::is_shallow_boundary;
 use crate::{QueryError, Repository, Result};
 
-/// How many commits' evidence is held at once.
-const BATCH: usize = 256;
-
 #[derive(Clone, Debug, Default)]
 pub struct LogQuery {
     /// Only the commits that changed this symbol, or anything in this file or package.
@@ -121,18 +118,10 @@ impl Repository {
     /// Each commit's verdict without the hidden documents. Empty when none is hidden.
     fn filtered_verdicts(&self, commits: &[CommitSha]) -> Result<Vec<Option<Verdict>>> {
         let hidden = self.hidden()?;
-        let mut verdicts = Vec::new();
         if hidden.is_empty() {
-            return Ok(verdicts);
+            return Ok(Vec::new());
         }
-
-        for batch in commits.chunks(BATCH) {
-            for delta in self.repo().stored_deltas(batch)? {
-                let stored = delta.map(|delta| delta.evidence()).transpose()?;
-                verdicts.push(stored.map(|stored| analyze(&hidden.withhold(stored.evidence))));
-            }
-        }
-        Ok(verdicts)
+        self.read_evidence(commits, &hidden, analyze)
     }
 }
 

@@ -8,8 +8,12 @@ use codewake_engine::analysis::{Evidence, Scope, Verdict, analyze};
 use codewake_store::CommitEvidence;
 
 use crate::answer::{Churn, Commit, Report};
+use crate::hidden::Hidden;
 use crate::revision::Range;
 use crate::{QueryError, Repository, Result};
+
+/// How many commits' evidence is held at once.
+const BATCH: usize = 256;
 
 impl Repository {
     /// The stored change to the graph, against the commit's first parent.
@@ -97,6 +101,24 @@ impl Repository {
 
         report.churn = Some(Vec::new());
         Ok(())
+    }
+
+    /// What `read` makes of each commit's stored evidence, less what is `hidden`. `None` for a
+    /// commit that has none.
+    pub(crate) fn read_evidence<T>(
+        &self,
+        commits: &[CommitSha],
+        hidden: &Hidden,
+        read: impl Fn(&Evidence) -> T,
+    ) -> Result<Vec<Option<T>>> {
+        let mut results = Vec::new();
+        for batch in commits.chunks(BATCH) {
+            for delta in self.repo().stored_deltas(batch)? {
+                let stored = delta.map(|delta| delta.evidence()).transpose()?;
+                results.push(stored.map(|stored| read(&hidden.withhold(stored.evidence))));
+            }
+        }
+        Ok(results)
     }
 
     fn report(

@@ -2,24 +2,14 @@
 
 use codewake_contracts::CommitSha;
 use codewake_contracts::analysis::StaleDoc;
-use codewake_engine::analysis::StaleMention;
+use codewake_engine::analysis::{Evidence, StaleMention};
 use codewake_engine::docs::document_id;
 use codewake_engine::graph::View;
 use codewake_extract::markdown;
 use itertools::Itertools;
 
 use crate::answer::{Listing, StillStale};
-use crate::{Repository, Result, Snapshot};
-
-/// How many commits' evidence is held at once.
-const BATCH: usize = 256;
-
-impl Repository {
-    /// [`Snapshot::stale_docs`] of the latest snapshot.
-    pub fn stale_docs(&self) -> Result<Listing<StillStale>> {
-        self.at(None)?.stale_docs()
-    }
-}
+use crate::{Result, Snapshot};
 
 impl Snapshot {
     /// By file and line, each with the commit that made it stale.
@@ -66,23 +56,20 @@ impl Snapshot {
     }
 
     fn findings(&self, commits: &[CommitSha]) -> Result<Vec<(StaleMention, CommitSha)>> {
-        let mut findings = Vec::new();
+        let stale = |evidence: &Evidence| evidence.stale_docs().to_vec();
+        let by_commit = self
+            .repository()
+            .read_evidence(commits, self.hidden(), stale)?;
 
-        for batch in commits.chunks(BATCH) {
-            for delta in self
-                .repository()
-                .repo()
-                .stored_deltas(batch)?
-                .into_iter()
-                .flatten()
-            {
-                let stored = delta.evidence()?;
-                let evidence = self.hidden().withhold(stored.evidence);
-                let mentions = evidence.stale_docs().iter();
-                findings
-                    .extend(mentions.map(|mention| (mention.clone(), stored.commit.sha.clone())));
-            }
-        }
-        Ok(findings)
+        let findings = by_commit
+            .into_iter()
+            .zip(commits)
+            .flat_map(|(mentions, commit)| {
+                mentions
+                    .into_iter()
+                    .flatten()
+                    .map(|mention| (mention, commit.clone()))
+            });
+        Ok(findings.collect())
     }
 }

@@ -94,7 +94,6 @@ impl Extras {
             let mut views = caller.repos()?;
             views.sort_by(|left, right| left.source.repo_id.cmp(&right.source.repo_id));
             views.retain(|view| view.is_readable() && !view.docs_only());
-            views.dedup_by(|left, right| left.source.repo_id == right.source.repo_id);
 
             let others = views
                 .iter()

@@ -163,6 +163,7 @@ interface StaleDoc {
 interface Analysis {
   commit_sha: string;
   parent_sha?: string;
+  commit: { author: string; date: string; subject: string };
   summary: string;
   changes: SymbolChange[];
   breaking: Break[];

@@ -15,7 +15,7 @@ import { commitLink } from "../router.js";
 /**
  * @param {string} repo
  * @param {string} revision
- * @returns {Promise<{analysis: Analysis, commit?: LogEntry}>}
+ * @returns {Promise<{analysis: Analysis, commit?: Analysis["commit"]}>}
  */
 async function load(repo, revision) {
   const route = path`/repos/${repo}`;
@@ -25,9 +25,7 @@ async function load(repo, revision) {
   }
 
   const analysis = await get(`${route}/show`, { rev: revision, ...extras });
-  /** @type {Page<LogEntry>} */
-  const log = await get(`${route}/log`, { at: analysis.commit_sha, limit: 1 });
-  return { analysis, commit: log.items.find((entry) => entry.commit_sha === analysis.commit_sha) };
+  return { analysis, commit: analysis.commit };
 }
 
 /** @param {{repo: Repository, revision: string}} props */
