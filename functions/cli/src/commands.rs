@@ -156,12 +156,12 @@ pub enum Command {
     Mcp,
 
     /// Create, list and revoke API keys
-    #[command(after_help = examples!("key create --org acme --read-only", "key list"))]
-    Key(key::Args),
+    #[command(subcommand, after_help = examples!("key create --org acme --read-only", "key list"))]
+    Key(key::Action),
 
     /// List organizations, and link them to GitHub App installations
-    #[command(after_help = examples!("org list", "org link acme --installation 12345678"))]
-    Org(org::Args),
+    #[command(subcommand, after_help = examples!("org list", "org link acme --installation 12345678"))]
+    Org(org::Action),
 
     /// Print a shell's completion script
     #[command(after_help = examples!("completions fish > ~/.config/fish/completions/codewake.fish"))]
@@ -204,8 +204,8 @@ impl Command {
             Self::Worker(args) => worker::run(args),
             Self::Serve(args) => serve::run(args, session),
             Self::Mcp => mcp::run(session),
-            Self::Key(args) => key::run(args, session),
-            Self::Org(args) => org::run(args, session),
+            Self::Key(action) => key::run(action, session),
+            Self::Org(action) => org::run(action, session),
             Self::Completions { shell } => completions(shell, session),
         }
     }

@@ -13,7 +13,13 @@ pub struct Limit {
 
 impl Limit {
     /// Text is cut to `screenful` unless the user says otherwise; JSON is cut only on request.
-    pub fn resolve(self, json: bool, screenful: usize) -> Option<usize> {
-        self.limit.or((!self.all && !json).then_some(screenful))
+    /// A list that is not cut has the limit `usize::MAX`.
+    pub fn resolve(self, json: bool, screenful: usize) -> usize {
+        let default = if self.all || json {
+            usize::MAX
+        } else {
+            screenful
+        };
+        self.limit.unwrap_or(default)
     }
 }

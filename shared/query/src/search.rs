@@ -111,7 +111,7 @@ pub fn search_all<'a, Label>(
 
     all.items
         .sort_by(|(_, left), (_, right)| right.score.total_cmp(&left.score));
-    Ok(all.cut(Some(query.limit)))
+    Ok(all.cut(query.limit))
 }
 
 /// Searches Markdown that belongs to no repository, given as pairs of a file name and its text.

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use codewake_contracts::{CommitSha, RunStatus};
 use codewake_ports::Entry;
+use codewake_store::Source;
 use codewake_store::filter::Filter;
-use codewake_store::{Source, SyncStatus};
 
 use crate::answer::Status;
 use crate::{Repository, Result};
@@ -41,11 +41,7 @@ impl Repository {
             docs_only: source.docs_only || hidden.code,
             include_globs: globs(Filter::include_globs),
             exclude_globs: globs(Filter::exclude_globs),
-            sync_status: match source.status() {
-                SyncStatus::Idle => "idle",
-                SyncStatus::Queued => "queued",
-                SyncStatus::Running => "running",
-            },
+            sync_status: source.status(),
             commit_sha: head.as_ref().map(|head| head.commit_sha.to_string()),
             indexed_at: source
                 .head

@@ -145,7 +145,7 @@ fn in_organization(caller: &Caller, query: &SearchQuery) -> Result<Listing<Found
 }
 
 fn page(paging: &Paging, hits: Listing<Found>) -> Result<Page<Found>> {
-    let mut page = paging.of(hits.cut(Some(MAX_HITS)))?;
+    let mut page = paging.of(hits.cut(MAX_HITS))?;
 
     if paging.end()? >= MAX_HITS && page.total > MAX_HITS {
         page.next = None;

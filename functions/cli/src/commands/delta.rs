@@ -24,10 +24,7 @@ pub struct Args {
 pub fn run(args: Args, session: &Session) -> Result<()> {
     let repository = session.repository()?;
     let mut delta = repository.delta(&session.revision(&repository, args.rev)?)?;
-    let limit = args
-        .limit
-        .resolve(session.json, SCREENFUL)
-        .unwrap_or(usize::MAX);
+    let limit = args.limit.resolve(session.json, SCREENFUL);
 
     if session.json && limit < usize::MAX {
         session.note(&format!("before --limit: {}", totals(&delta)));

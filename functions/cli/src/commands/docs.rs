@@ -33,7 +33,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     }
 }
 
-fn list(limit: Option<usize>, session: &Session) -> Result<()> {
+fn list(limit: usize, session: &Session) -> Result<()> {
     let documents = session.snapshot()?.docs()?.cut(limit);
 
     let is_empty = documents.total == 0;
@@ -57,7 +57,7 @@ fn read(document: &str, session: &Session) -> Result<()> {
     session.print(&document, |page| page.paragraph(&document.content))
 }
 
-fn stale(limit: Option<usize>, session: &Session) -> Result<()> {
+fn stale(limit: usize, session: &Session) -> Result<()> {
     let findings = session.snapshot()?.stale_docs()?.cut(limit);
 
     let is_empty = findings.total == 0;

@@ -10,14 +10,8 @@ use crate::failure::Usage;
 use crate::session::Session;
 use crate::text::{Text, bold, dim, plain, red};
 
-#[derive(clap::Args)]
-pub struct Args {
-    #[command(subcommand)]
-    action: Action,
-}
-
 #[derive(clap::Subcommand)]
-enum Action {
+pub enum Action {
     /// Make a key, and its organization if need be; the key is shown once
     Create {
         /// The organization; `local` sees what the command line indexed
@@ -48,10 +42,10 @@ struct Created<'a> {
     record: ApiKey,
 }
 
-pub fn run(args: Args, session: &Session) -> Result<()> {
+pub fn run(action: Action, session: &Session) -> Result<()> {
     let tenancy = session.backend()?.store().tenancy();
 
-    match args.action {
+    match action {
         Action::Create { org, read_only } => {
             let (secret, record) = keys::issue(&tenancy, &org, read_only)?;
             let created = Created {

@@ -33,7 +33,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         symbol: args.symbol.map(|symbol| session.rooted(&symbol)),
         breaking: args.breaking,
         at: session.at.clone(),
-        limit: args.limit.resolve(session.json, SCREENFUL),
+        limit: Some(args.limit.resolve(session.json, SCREENFUL)),
     })?;
 
     let is_empty = log.total == 0;

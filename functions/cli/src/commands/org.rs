@@ -10,14 +10,8 @@ use crate::failure::Usage;
 use crate::session::Session;
 use crate::text::{Text, bold, dim, plain};
 
-#[derive(clap::Args)]
-pub struct Args {
-    #[command(subcommand)]
-    action: Action,
-}
-
 #[derive(clap::Subcommand)]
-enum Action {
+pub enum Action {
     /// List the organizations
     List,
     /// Let an organization import the repositories of a GitHub App installation
@@ -32,7 +26,7 @@ enum Action {
     Unlink { org: OrgName },
 }
 
-pub fn run(args: Args, session: &Session) -> Result<()> {
+pub fn run(action: Action, session: &Session) -> Result<()> {
     let tenancy = session.backend()?.store().tenancy();
     let link = |org: &OrgName, installation| {
         let linked = tenancy
@@ -45,7 +39,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         session.print(&linked, |page| page.table([row(&linked)]))
     };
 
-    match args.action {
+    match action {
         Action::List => {
             let organizations = tenancy.organizations()?;
             session.print(&organizations, |page| {

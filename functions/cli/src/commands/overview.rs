@@ -13,7 +13,7 @@ const SCREENFUL: usize = 15;
 
 pub fn overview(limit: Limit, session: &Session) -> Result<()> {
     let mut overview = session.snapshot()?.overview()?;
-    let limit = limit.resolve(session.json, SCREENFUL).unwrap_or(usize::MAX);
+    let limit = limit.resolve(session.json, SCREENFUL);
     if session.json {
         overview.packages.truncate(limit);
         overview.documents.truncate(limit);

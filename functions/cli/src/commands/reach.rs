@@ -49,7 +49,7 @@ pub fn impact(args: ImpactArgs, session: &Session) -> Result<()> {
 pub fn tests(args: SymbolArgs, session: &Session) -> Result<()> {
     let subject = Subject::open(&args, session)?;
     let mut answer = subject.snapshot.tests(&subject.symbol)?;
-    let limit = subject.limit.unwrap_or(usize::MAX);
+    let limit = subject.limit;
     answer.tests.truncate(limit);
 
     session.print(&answer, |page| {

@@ -122,11 +122,7 @@ impl Review {
     }
 
     fn print(&self, session: &Session, mut report: Report, title: Text) -> Result<()> {
-        let limit = |screenful| {
-            self.limit
-                .resolve(session.json, screenful)
-                .unwrap_or(usize::MAX)
-        };
+        let limit = |screenful| self.limit.resolve(session.json, screenful);
         if !session.json {
             render::rank(&mut report.analysis);
         }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use codewake_contracts::RunStatus;
 use codewake_ports::Backlog;
 use codewake_query::answer::Status;
+use codewake_store::SyncStatus;
 use indicatif::HumanDuration;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -52,9 +53,7 @@ pub fn status(limit: Limit, session: &Session) -> Result<()> {
         repositories,
         streams,
     };
-    let limit = limit
-        .resolve(session.json, DIAGNOSTICS_SHOWN)
-        .unwrap_or(usize::MAX);
+    let limit = limit.resolve(session.json, DIAGNOSTICS_SHOWN);
 
     session.print(&health, |page| {
         match &health.repository {
@@ -170,12 +169,13 @@ fn state(status: &Status) -> Text {
         .is_some_and(|run| run.status == RunStatus::Degraded);
 
     match status.sync_status {
-        "idle" if status.failure.is_some() => red("failed"),
-        "idle" if status.commit_sha.is_none() => yellow("not indexed"),
-        "idle" if status.moved_on_to.is_some() => yellow("behind"),
-        "idle" if degraded => yellow("degraded"),
-        "idle" => green("indexed"),
-        busy => yellow(busy),
+        SyncStatus::Idle if status.failure.is_some() => red("failed"),
+        SyncStatus::Idle if status.commit_sha.is_none() => yellow("not indexed"),
+        SyncStatus::Idle if status.moved_on_to.is_some() => yellow("behind"),
+        SyncStatus::Idle if degraded => yellow("degraded"),
+        SyncStatus::Idle => green("indexed"),
+        SyncStatus::Queued => yellow("queued"),
+        SyncStatus::Running => yellow("running"),
     }
 }
 

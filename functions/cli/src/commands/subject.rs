@@ -28,7 +28,7 @@ pub struct Subject<'a> {
     pub snapshot: Snapshot,
     pub symbol: String,
     pub node: Node,
-    pub limit: Option<usize>,
+    pub limit: usize,
     session: &'a Session,
 }
 

@@ -12,7 +12,7 @@ use crate::text::{Text, bold, count, dim, plain};
 pub fn run(args: SymbolArgs, session: &Session) -> Result<()> {
     let subject = Subject::open(&args, session)?;
     let mut detail = subject.snapshot.symbol(&subject.symbol)?;
-    let limit = subject.limit.unwrap_or(usize::MAX);
+    let limit = subject.limit;
     if session.json {
         detail.members.truncate(limit);
         detail.mentions.truncate(limit);

@@ -27,10 +27,10 @@ impl<T> Listing<T> {
         self
     }
 
-    /// Keeps the first `limit` items, or all of them when there is no limit.
+    /// Keeps the first `limit` items.
     #[must_use]
-    pub fn cut(mut self, limit: Option<usize>) -> Self {
-        self.items.truncate(limit.unwrap_or(usize::MAX));
+    pub fn cut(mut self, limit: usize) -> Self {
+        self.items.truncate(limit);
         self
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use codewake_contracts::Run;
 use codewake_contracts::graph::Node;
+use codewake_store::SyncStatus;
 use serde::Serialize;
 
 /// What is indexed of a repository, how fresh that is, and what failed.
@@ -22,7 +23,8 @@ pub struct Status {
     pub include_globs: Vec<String>,
     pub exclude_globs: Vec<String>,
     /// `idle`, `queued` or `running`.
-    pub sync_status: &'static str,
+    #[cfg_attr(feature = "openapi", schema(value_type = String))]
+    pub sync_status: SyncStatus,
     /// The commit of the latest snapshot.
     pub commit_sha: Option<String>,
     /// When that snapshot was made, in RFC 3339.
