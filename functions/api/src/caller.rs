@@ -19,7 +19,7 @@ use crate::view::RepoView;
 
 /// The holder of a valid key.
 #[derive(Clone)]
-pub struct Caller {
+pub(crate) struct Caller {
     pub(crate) api: Api,
     pub(crate) key: ApiKey,
 }
@@ -45,7 +45,7 @@ impl Caller {
     }
 
     /// The source-backed libraries and, for the local organization, what the command line indexed.
-    pub fn repos(&self) -> Result<Vec<RepoView>> {
+    pub(crate) fn repos(&self) -> Result<Vec<RepoView>> {
         self.repos_where(|_| true)
     }
 
@@ -93,7 +93,7 @@ impl Caller {
     }
 
     /// The one of [`repos`](Self::repos) with this [`id`](RepoView::id).
-    pub fn repo(&self, id: &str) -> Result<RepoView> {
+    pub(crate) fn repo(&self, id: &str) -> Result<RepoView> {
         let view = match self.api.tenancy.library(self.organization(), id)? {
             Some(library) => RepoView::of_library(&self.api, library)?,
             None if self.organization().is_local() => {

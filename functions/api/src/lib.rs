@@ -1,7 +1,7 @@
 //! The HTTP API, the MCP tools and the web UI.
 //!
 //! One [`router`] serves both [`Server`] and the Lambda function. A handler reaches data only
-//! through its [`Caller`], and a repository's content only through a [`RepoView`].
+//! through its `Caller`, and a repository's content only through a `RepoView`.
 
 mod api;
 mod caller;
@@ -20,8 +20,5 @@ mod ui;
 mod view;
 
 pub use api::Api;
-pub use caller::Caller;
-pub use problem::Problem;
 pub use routes::router;
 pub use server::Server;
-pub use view::RepoView;

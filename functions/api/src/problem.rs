@@ -16,12 +16,12 @@ use utoipa::ToSchema;
 
 pub(crate) const MEDIA_TYPE: &str = "application/problem+json";
 
-pub type Result<T, E = Problem> = std::result::Result<T, E>;
+pub(crate) type Result<T, E = Problem> = std::result::Result<T, E>;
 
 /// Why a request failed.
 #[derive(Debug, Serialize, ToSchema, thiserror::Error)]
 #[error("{detail}")]
-pub struct Problem {
+pub(crate) struct Problem {
     status: u16,
     title: &'static str,
     /// The cause, and the way out.

@@ -10,7 +10,7 @@ use codewake_store::{Owner, Repo, Source};
 use crate::api::Api;
 use crate::problem::{Problem, Result};
 
-pub struct RepoView {
+pub(crate) struct RepoView {
     pub(crate) api: Api,
     /// `None` for a repository that the command line indexed.
     pub(crate) library: Option<Library>,
@@ -52,13 +52,13 @@ impl RepoView {
     }
 
     /// What names it in a path: its library's id, or else its own.
-    pub fn id(&self) -> &str {
+    pub(crate) fn id(&self) -> &str {
         self.library
             .as_ref()
             .map_or(self.source.repo_id.as_str(), |library| library.id.as_str())
     }
 
-    pub fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         let mut parts = self.source.location.rsplit(['/', '\\', ':']);
         let last = parts.find(|part| !matches!(*part, "" | ".git"));
         match &self.library {
@@ -68,7 +68,7 @@ impl RepoView {
     }
 
     /// Whether it was asked to index docs only, whatever other subscribers of its source index.
-    pub fn docs_only(&self) -> bool {
+    pub(crate) fn docs_only(&self) -> bool {
         let own = self
             .library
             .as_ref()
@@ -89,7 +89,7 @@ impl RepoView {
     }
 
     /// Whether it has been indexed, and may be served.
-    pub fn is_readable(&self) -> bool {
+    pub(crate) fn is_readable(&self) -> bool {
         self.source.head.is_some() && !self.source.quarantined
     }
 
@@ -121,7 +121,7 @@ impl RepoView {
     }
 
     /// The handle that answers queries, through this view's filter.
-    pub fn open(&self) -> Result<Repository> {
+    pub(crate) fn open(&self) -> Result<Repository> {
         let mut repository = Repository::new(self.content()?)
             .served(self.api.settings.max_mirror_bytes)
             .with_cache(self.api.snapshots.clone());
@@ -136,7 +136,7 @@ impl RepoView {
     }
 
     /// [`open`](Self::open), for a question about code or history.
-    pub fn open_code(&self) -> Result<Repository> {
+    pub(crate) fn open_code(&self) -> Result<Repository> {
         if self.docs_only() {
             return Err(Problem::conflict(
                 "only this repository's docs are indexed, not its code or history",

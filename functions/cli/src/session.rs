@@ -37,7 +37,7 @@ impl Session {
         }
     }
 
-    pub fn home(&self) -> Result<PathBuf> {
+    fn home(&self) -> Result<PathBuf> {
         if let Some(home) = env::var_os("CODEWAKE_HOME").filter(|home| !home.is_empty()) {
             return Ok(std::path::absolute(home)?);
         }

@@ -98,7 +98,7 @@ impl GitHubApp {
         }
     }
 
-    pub fn new(id: &str, private_key: &Secret, api_url: &str) -> Result<Self> {
+    fn new(id: &str, private_key: &Secret, api_url: &str) -> Result<Self> {
         // Env files and secret stores often hold a PEM file on one line.
         let pem = private_key.expose().replace("\\n", "\n");
         let key = EncodingKey::from_rsa_pem(pem.as_bytes()).map_err(|_| {
