@@ -139,7 +139,10 @@ pub fn read_document(workspace: &dyn Workspace, arguments: DocumentArguments) ->
     let next = first + reply.quote(&rest.join("\n"), MAX_DOCUMENT_BYTES).max(1);
 
     if next <= last {
-        reply.line(format_args!("Lines {next} to {last} are left out. Go on with `from_line` {next}, or ask for a section."));
+        reply.line(format_args!(
+            "Lines {next} to {last} are left out. \
+             Go on with `from_line` {next}, or ask for a section."
+        ));
         let later = sections
             .iter()
             .filter(|section| section.start_line >= Some(next as u32));

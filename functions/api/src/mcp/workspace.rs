@@ -90,7 +90,9 @@ impl dyn Workspace + '_ {
         let shelves = self.shelves()?;
         if shelves.is_empty() {
             return Err(Refusal::Advice(
-                "Nothing is indexed. Ask the user to run `codewake index PATH`, to start this server in a checkout, or to add a library.".to_owned(),
+                "Nothing is indexed. Ask the user to run `codewake index PATH`, \
+                 to start this server in a checkout, or to add a library."
+                    .to_owned(),
             ));
         }
 

@@ -52,12 +52,19 @@ async fn list_github_repositories(
 ) -> Result<Json<Page<GitHubRepository>>> {
     answer(move || {
         let mut repositories = installation_repositories(&caller)?.ok_or_else(|| {
-            Problem::conflict("the organization has no GitHub App installation; an operator links one with `codewake org link`")
+            Problem::conflict(
+                "the organization has no GitHub App installation; \
+                 an operator links one with `codewake org link`",
+            )
         })?;
         repositories.sort_by_cached_key(|repository| repository.full_name.to_lowercase());
 
         paging.cut(repositories)?.try_map(|repository| {
-            Ok(GitHubRepository { full_name: repository.full_name, url: repository.clone_url, private: repository.private })
+            Ok(GitHubRepository {
+                full_name: repository.full_name,
+                url: repository.clone_url,
+                private: repository.private,
+            })
         })
     })
     .await
