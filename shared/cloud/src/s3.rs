@@ -13,7 +13,6 @@ use aws_sdk_s3::primitives::{ByteStream, Length};
 use aws_sdk_s3::types::{CompletedMultipartUpload, CompletedPart, Object};
 use codewake_ports::{Bytes, Error, ObjectInfo, Objects, Result, check_object_key};
 use futures_util::{StreamExt, TryStreamExt, stream};
-use jiff::Timestamp;
 
 use crate::aws;
 use crate::settings::{Settings, variable};
@@ -154,11 +153,9 @@ impl S3Objects {
     }
 
     fn info(&self, object: &Object) -> Option<ObjectInfo> {
-        let written_at = object.last_modified()?.to_millis().ok()?;
         Some(ObjectInfo {
             key: object.key()?.strip_prefix(&self.prefix)?.to_owned(),
             size: object.size()?.cast_unsigned(),
-            written_at: Timestamp::from_millisecond(written_at).ok()?,
         })
     }
 }

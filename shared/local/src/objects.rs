@@ -8,7 +8,6 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use codewake_ports::{Error, ObjectInfo, Objects, Result, check_object_key};
-use jiff::Timestamp;
 use memmap2::Mmap;
 use tempfile::NamedTempFile;
 
@@ -110,15 +109,10 @@ impl DirectoryObjects {
                 Some(metadata) if metadata.is_dir() => {
                     self.walk(&format!("{key}/"), prefix, found)?
                 }
-                Some(metadata) => {
-                    let written_at =
-                        Timestamp::try_from(metadata.modified()?).map_err(io::Error::other)?;
-                    found.push(ObjectInfo {
-                        key,
-                        size: metadata.len(),
-                        written_at,
-                    });
-                }
+                Some(metadata) => found.push(ObjectInfo {
+                    key,
+                    size: metadata.len(),
+                }),
                 None => {}
             }
         }

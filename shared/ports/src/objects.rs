@@ -3,11 +3,10 @@
 use std::path::Path;
 
 use bytes::Bytes;
-use jiff::Timestamp;
 
 use crate::{Error, Result};
 
-/// A blob appears whole or not at all. Writing a key again must carry equivalent content, and renews its age.
+/// A blob appears whole or not at all. Writing a key again must carry equivalent content.
 ///
 /// Keys pass [`check_object_key`], and no key is a directory of another.
 pub trait Objects: Send + Sync {
@@ -42,7 +41,6 @@ pub trait Objects: Send + Sync {
 pub struct ObjectInfo {
     pub key: String,
     pub size: u64,
-    pub written_at: Timestamp,
 }
 
 /// Refuses a key that could leave its prefix, or mean different things to a file system and to S3.

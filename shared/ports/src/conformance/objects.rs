@@ -3,7 +3,6 @@
 use std::fs;
 
 use bytes::Bytes;
-use jiff::{SignedDuration, Timestamp};
 
 use crate::{Error, Objects, Result};
 
@@ -78,9 +77,7 @@ fn lists_by_prefix(objects: &dyn Objects) -> Result<()> {
     assert_eq!(listed("list/a/")?, keys[1..3]);
     assert_eq!(listed("nothing/here/")?, [""; 0]);
 
-    let info = &objects.list("list/b")?[0];
-    assert_eq!(info.size, 6);
-    assert!(Timestamp::now().duration_since(info.written_at).abs() < SignedDuration::from_hours(1));
+    assert_eq!(objects.list("list/b")?[0].size, 6);
     Ok(())
 }
 

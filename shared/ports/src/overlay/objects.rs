@@ -6,7 +6,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use jiff::Timestamp;
 use parking_lot::RwLock;
 
 use super::LOG_TARGET;
@@ -76,7 +75,6 @@ impl Objects for OverlayObjects {
             let describe = |content: &Bytes| ObjectInfo {
                 key: key.clone(),
                 size: content.len() as u64,
-                written_at: Timestamp::now(),
             };
             objects.extend(content.as_ref().map(describe));
         }

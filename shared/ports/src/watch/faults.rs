@@ -1,6 +1,4 @@
-//! Seeded misbehaviour for tests: lost, repeated and reordered events, flaky calls, and a crash.
-
-use std::sync::atomic::{AtomicU64, Ordering};
+//! Seeded misbehaviour for tests: lost, repeated and reordered events, and flaky calls.
 
 use fastrand::Rng;
 use parking_lot::Mutex;
@@ -11,24 +9,20 @@ use crate::{Entry, Error, Result};
 /// Does nothing until a fault is chosen. Chances run from 0 to 1.
 pub struct Faults {
     rng: Mutex<Rng>,
-    calls: AtomicU64,
     drop_chance: f64,
     duplicate_chance: f64,
     outage_chance: f64,
     reorder: bool,
-    crash_after: u64,
 }
 
 impl Faults {
     pub fn new(seed: u64) -> Self {
         Self {
             rng: Mutex::new(Rng::with_seed(seed)),
-            calls: AtomicU64::new(0),
             drop_chance: 0.0,
             duplicate_chance: 0.0,
             outage_chance: 0.0,
             reorder: false,
-            crash_after: u64::MAX,
         }
     }
 
@@ -60,31 +54,6 @@ impl Faults {
             ..self
         }
     }
-
-    /// That many calls take effect. The last one's answer and every later call are lost, as if the process had died.
-    pub fn crashing_after(self, crash_after: u64) -> Self {
-        Self {
-            crash_after,
-            ..self
-        }
-    }
-
-    /// How many calls have taken effect.
-    pub fn calls(&self) -> u64 {
-        self.calls.load(Ordering::SeqCst)
-    }
-
-    pub fn has_crashed(&self) -> bool {
-        self.calls() >= self.crash_after
-    }
-
-    fn survive(&self, call: &str) -> Result<()> {
-        if self.has_crashed() {
-            Err(Error::failed(call, "injected crash"))
-        } else {
-            Ok(())
-        }
-    }
 }
 
 impl Watcher for Faults {
@@ -93,12 +62,11 @@ impl Watcher for Faults {
         if is_stage_call && self.rng.lock().f64() < self.outage_chance {
             return Err(Error::unavailable(call, "injected outage"));
         }
-        self.survive(call)
+        Ok(())
     }
 
-    fn after(&self, call: &'static str, _bytes: usize) -> Result<()> {
-        self.calls.fetch_add(1, Ordering::SeqCst);
-        self.survive(call)
+    fn after(&self, _call: &'static str, _bytes: usize) -> Result<()> {
+        Ok(())
     }
 
     fn tamper(&self, entries: &mut Vec<Entry>) {

@@ -45,7 +45,7 @@ pub struct Ingest {
 
 impl Ingest {
     /// The decision on each Markdown file of the run's tree, and on each document that is gone.
-    pub fn decisions(&self) -> Vec<Decision<'_>> {
+    fn decisions(&self) -> Vec<Decision<'_>> {
         let files = self.manifest.files().iter().map(|entry| &entry.file);
         let markdown = files
             .filter(|file| file.route == Route::Docs)
