@@ -209,6 +209,10 @@ impl Bus for Watched<dyn Bus> {
         self.call("bus.renew", |inner| inner.renew(subscription, messages))
     }
 
+    fn release(&self, subscription: Subscription, messages: &[Message]) -> Result<()> {
+        self.call("bus.release", |inner| inner.release(subscription, messages))
+    }
+
     fn ack(&self, subscription: Subscription, messages: &[Message]) -> Result<()> {
         self.call("bus.ack", |inner| inner.ack(subscription, messages))
     }
