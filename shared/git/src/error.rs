@@ -94,11 +94,11 @@ pub enum GitError {
     #[error("commit {commit} has no file {path}")]
     NoSuchFile { commit: String, path: String },
 
-    #[error("{}: {source}", path.display())]
-    Io { path: PathBuf, source: io::Error },
+    #[error("{}: {cause}", path.display())]
+    Io { path: PathBuf, cause: io::Error },
 
     #[error("git: {}", .0.message())]
-    Library(#[from] git2::Error),
+    Library(git2::Error),
 
     #[error(transparent)]
     Port(#[from] PortError),
@@ -120,20 +120,25 @@ impl GitError {
     }
 
     pub(crate) fn io(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
-        |source| Self::Io {
+        |cause| Self::Io {
             path: path.into(),
-            source,
+            cause,
         }
     }
-}
 
-impl GitError {
     /// For a file that a run waits for: giving up must go through the retries to a failed receipt.
     pub fn never_final(self) -> PortError {
         match self.into() {
             PortError::Invalid(reason) => PortError::Failed(reason),
             other => other,
         }
+    }
+}
+
+/// The cause is in the message, so it is no `source`: a printed chain would say it twice.
+impl From<git2::Error> for GitError {
+    fn from(error: git2::Error) -> Self {
+        Self::Library(error)
     }
 }
 
