@@ -4,7 +4,7 @@ use codewake_contracts::{RepoId, TraceId};
 use codewake_git::HostPolicy;
 use codewake_ports::{Error, Result};
 use codewake_store::filter::Filter;
-use codewake_store::{History, Owner, Requested, Source, Store, Trigger};
+use codewake_store::{History, Owner, Source, Store};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -68,17 +68,14 @@ impl Registration {
             source.history = history.unwrap_or(source.history);
             source.docs_only = self.docs_only.unwrap_or(source.docs_only);
             if let Some(filter) = &filter {
-                source.filter = [filter.clone()].into_iter().collect();
+                source.filter = filter.clone().into();
             }
         })?;
 
-        match repo.request_sync(Trigger::Change, Timestamp::now())? {
-            Requested::Queued(token) | Requested::InFlight(token) => Ok(Registered {
-                repo_id: url.repo_id(),
-                token,
-            }),
-            Requested::Limited { .. } => Err(Error::Unavailable("too many syncs".to_owned())),
-        }
+        Ok(Registered {
+            repo_id: url.repo_id(),
+            token: repo.queue_sync(Timestamp::now())?,
+        })
     }
 
     fn history(&self) -> Result<Option<History>> {

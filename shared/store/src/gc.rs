@@ -42,11 +42,7 @@ impl Repo {
         };
 
         let collected = self.collect(generation);
-        self.update_source(|source| {
-            if source.tenure(generation).is_some() {
-                source.work.lease = None;
-            }
-        })?;
+        self.end_lease(generation)?;
         collected
     }
 

@@ -157,8 +157,12 @@ impl Repo {
 
     /// Ends the sync stage's part in a run whose events are all published.
     pub fn release(&self, lease: &Lease) -> Result<()> {
+        self.end_lease(lease.generation)
+    }
+
+    pub(crate) fn end_lease(&self, generation: u64) -> Result<()> {
         self.update_source(|source| {
-            if source.tenure(lease.generation).is_some() {
+            if source.tenure(generation).is_some() {
                 source.work.lease = None;
             }
         })

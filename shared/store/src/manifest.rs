@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use codewake_contracts::{ArtifactId, ChangeType, FileKind, SnapshotId};
-use codewake_ports::{Error, Result};
+use codewake_ports::Result;
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
@@ -188,11 +188,7 @@ fn add_departures(work: &mut Vec<FileWork>, gone: Vec<&ManifestFile>) {
 impl Repo {
     /// The manifest of the head, the snapshot before it, or the active run.
     pub fn manifest(&self, snapshot: &SnapshotId) -> Result<Manifest> {
-        let record = self.records().get(MANIFESTS, snapshot.as_str())?;
-        let record =
-            record.ok_or_else(|| Error::Failed(format!("{snapshot} has been replaced")))?;
-
-        codec::decode(&record.body)
+        codec::decode(&self.body_for(MANIFESTS, snapshot)?)
     }
 }
 

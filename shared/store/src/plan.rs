@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use codewake_contracts::{
     ChangeType, CommitSha, Diagnostic, FileKind, SnapshotId, Subject, TraceId, digest,
 };
-use codewake_ports::{Error, Record, Result, Write};
+use codewake_ports::{Record, Result, Write};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -157,11 +157,7 @@ impl Repo {
             return Ok(Standing::Past);
         };
 
-        if source
-            .head
-            .as_ref()
-            .is_some_and(|head| head.snapshot_id == *snapshot)
-        {
+        if source.is_head(snapshot) {
             return Ok(Standing::Head);
         }
         if source.active_snapshot() != Some(snapshot) {
@@ -195,11 +191,7 @@ impl Repo {
     }
 
     pub(crate) fn backlog(&self, snapshot: &SnapshotId) -> Result<Backlog> {
-        let record = self.records().get(PLANS, snapshot.as_str())?;
-        let record =
-            record.ok_or_else(|| Error::Failed(format!("{snapshot} has been replaced")))?;
-
-        codec::decode_json(&record.body)
+        codec::decode_json(&self.body_for(PLANS, snapshot)?)
     }
 
     /// Returns whether the document records are just what the head and this target's filter call for.

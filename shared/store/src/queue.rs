@@ -63,6 +63,13 @@ impl Repo {
         Ok(requested)
     }
 
+    /// The same for a [`Trigger::Change`], which is never refused.
+    pub fn queue_sync(&self, now: Timestamp) -> Result<TraceId> {
+        let (token, source) = self.update_source(|source| (source.enqueue(now), source.clone()))?;
+        self.announce(&source, &token)?;
+        Ok(token)
+    }
+
     /// Publishes again the request of every unfinished sync that no live lease covers.
     pub fn republish_requests(&self, now: Timestamp) -> Result<()> {
         let Some(source) = self.source()? else {

@@ -1,7 +1,8 @@
 //! The handle through which one repository's records are read and written.
 
-use codewake_contracts::RepoId;
-use codewake_ports::{Collection, Context, Ports, Record, Records, Result, Scan, Write};
+use bytes::Bytes;
+use codewake_contracts::{RepoId, SnapshotId};
+use codewake_ports::{Collection, Context, Error, Ports, Record, Records, Result, Scan, Write};
 use serde::de::DeserializeOwned;
 
 /// One repository's part of the store. The other modules of this crate add its methods.
@@ -42,6 +43,13 @@ impl Repo {
     ) -> Result<Option<T>> {
         let record = self.records().get(collection, key)?;
         record.as_ref().map(Record::decode).transpose()
+    }
+
+    /// The body of a record that is keyed by a snapshot, and so is gone once that is pruned.
+    pub(crate) fn body_for(&self, collection: Collection, snapshot: &SnapshotId) -> Result<Bytes> {
+        let record = self.records().get(collection, snapshot.as_str())?;
+        let replaced = || Error::Failed(format!("{snapshot} has been replaced"));
+        Ok(record.ok_or_else(replaced)?.body)
     }
 
     pub(crate) fn get_all(

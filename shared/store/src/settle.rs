@@ -11,10 +11,7 @@ impl Repo {
     /// this afterwards, so that of two who finish together, at least one sees the other's work.
     pub fn settle(&self, snapshot_id: &SnapshotId) -> Result<()> {
         let is_ripe = self.source()?.is_some_and(|source| {
-            source.active_snapshot() == Some(snapshot_id)
-                && source
-                    .head
-                    .is_some_and(|head| head.snapshot_id == *snapshot_id)
+            source.active_snapshot() == Some(snapshot_id) && source.is_head(snapshot_id)
         });
         if !is_ripe {
             return Ok(());

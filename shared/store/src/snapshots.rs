@@ -170,11 +170,7 @@ impl Repo {
         };
 
         let is_head = self.update_source(|source| {
-            if source
-                .head
-                .as_ref()
-                .is_some_and(|head| head.snapshot_id == snapshot.snapshot_id)
-            {
+            if source.is_head(&snapshot.snapshot_id) {
                 return true;
             }
 

@@ -56,7 +56,7 @@ pub enum Owner {
 }
 
 impl Owner {
-    pub fn source_kind(&self) -> Option<SourceKind> {
+    pub(crate) fn source_kind(&self) -> Option<SourceKind> {
         match self {
             Self::CommandLine => None,
             Self::Public => Some(SourceKind::Public),
@@ -229,6 +229,12 @@ impl Source {
     /// The snapshot of the run that has opened and not yet settled.
     pub fn active_snapshot(&self) -> Option<&SnapshotId> {
         self.work.active.as_ref().map(|run| &run.snapshot_id)
+    }
+
+    pub(crate) fn is_head(&self, snapshot: &SnapshotId) -> bool {
+        self.head
+            .as_ref()
+            .is_some_and(|head| head.snapshot_id == *snapshot)
     }
 
     /// Whether indexing `tip` with the present settings would change nothing.
