@@ -1,18 +1,15 @@
 //! Indexing one repository for someone who waits for the result.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use codewake_contracts::{Run, TraceId};
 use codewake_git::Location;
 use codewake_ports::delivery::{Delivery, Until};
-use codewake_ports::{Error, Result};
+use codewake_ports::{Error, Result, with_chore};
 use codewake_store::filter::Filter;
-use codewake_store::{
-    History, Owner, PATIENCE, Progress, Repo, Requested, Source, SyncRecord, SyncState, Trigger,
-};
+use codewake_store::{History, Owner, PATIENCE, Progress, Repo, Source, SyncRecord, SyncState};
 use jiff::Timestamp;
 
 use crate::Backend;
@@ -53,7 +50,7 @@ impl Request {
         source.docs_only = self.docs_only;
 
         if let Some(filter) = &self.filter {
-            source.filter = [filter.clone()].into_iter().collect();
+            source.filter = filter.clone().into();
         }
     }
 }
@@ -167,7 +164,7 @@ fn sync(repo: &Repo, delivery: Option<&Delivery>) -> Result<Run> {
     if delivery.is_some() {
         repo.break_lease()?;
     }
-    let mut token = request_sync(repo)?;
+    let mut token = repo.queue_sync(Timestamp::now())?;
 
     for _ in 0..MAX_ROUNDS {
         match delivery {
@@ -188,7 +185,7 @@ fn sync(repo: &Repo, delivery: Option<&Delivery>) -> Result<Run> {
             SyncRecord {
                 state: SyncState::Superseded,
                 ..
-            } => token = request_sync(repo)?,
+            } => token = repo.queue_sync(Timestamp::now())?,
             _ => repo.republish_requests(Timestamp::now())?,
         }
     }
@@ -197,16 +194,6 @@ fn sync(repo: &Repo, delivery: Option<&Delivery>) -> Result<Run> {
         "the sync of {} does not finish; see `codewake status` and `codewake dlq list`",
         repo.id()
     )))
-}
-
-fn request_sync(repo: &Repo) -> Result<TraceId> {
-    match repo.request_sync(Trigger::Change, Timestamp::now())? {
-        Requested::Queued(token) | Requested::InFlight(token) => Ok(token),
-        Requested::Limited { .. } => Err(Error::Unavailable(format!(
-            "{} was synced too often; try later",
-            repo.id()
-        ))),
-    }
 }
 
 fn record(repo: &Repo, token: &TraceId) -> Result<SyncRecord> {
@@ -255,16 +242,11 @@ fn observing<T>(
         None => Ok(None),
     };
 
-    thread::scope(|scope| {
-        let (_working, finished) = mpsc::channel::<()>();
-        scope.spawn(move || {
-            while finished.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
-                // Whatever fails here fails the work too, which reports it.
-                if let Ok(Some(phase)) = look() {
-                    observer(phase);
-                }
-            }
-        });
-        work()
-    })
+    // Whatever fails here fails the work too, which reports it.
+    let tell = || {
+        if let Ok(Some(phase)) = look() {
+            observer(phase);
+        }
+    };
+    with_chore(LOOK_EVERY, tell, work)
 }

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
-use std::sync::mpsc::{self, RecvTimeoutError};
 
 use codewake_contracts::{Event, StageName, TraceId};
 use codewake_extract::markdown::is_markdown;
 use codewake_git::{Credentials, Entry, GitError, HostPolicy, LocalMirror, RemoteUrl, Repository};
-use codewake_ports::{Context, Error, Outcome, Result, Stage};
+use codewake_ports::{Context, Error, Outcome, Result, Stage, with_chore};
 use codewake_store::{Acquired, Failure, LEASE_DURATION, Lease, Plan, Repo, Source};
 use jiff::{SignedDuration, Timestamp};
 
@@ -186,19 +185,10 @@ fn fail(repo: &Repo, token: &TraceId, error: &GitError) -> Result<()> {
 
 /// Runs `work` while another thread keeps the lease alive, since a clone can outlast it.
 fn holding<T>(repo: &Repo, lease: &Lease, work: impl FnOnce() -> T) -> T {
-    let interval = LEASE_DURATION.unsigned_abs() / 3;
-
-    std::thread::scope(|scope| {
-        let (_working, ended) = mpsc::channel::<()>();
-        scope.spawn(move || {
-            while ended.recv_timeout(interval) == Err(RecvTimeoutError::Timeout) {
-                match repo.renew(lease, Timestamp::now()) {
-                    Ok(true) => {}
-                    Ok(false) => break,
-                    Err(error) => tracing::warn!(%error, "cannot renew the lease"),
-                }
-            }
-        });
-        work()
-    })
+    let renew = || {
+        if let Err(error) = repo.renew(lease, Timestamp::now()) {
+            tracing::warn!(%error, "cannot renew the lease");
+        }
+    };
+    with_chore(LEASE_DURATION.unsigned_abs() / 3, renew, work)
 }

@@ -2,12 +2,11 @@
 
 use std::io::{self, Write};
 use std::sync::Arc;
-use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
-use std::{mem, process, thread};
+use std::{mem, process};
 
 use codewake_ports::delivery::{Delivery, Stopper, Totals, Until};
-use codewake_ports::{Bus, Error, Result};
+use codewake_ports::{Bus, Error, Result, with_chore};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio::signal::unix::{SignalKind, signal};
@@ -60,17 +59,7 @@ impl Consumer {
 
     /// Runs the loop, and beside it `chore` once in each `period`.
     fn run_with(&self, period: Duration, chore: impl Fn() + Send) -> Result<Totals> {
-        let (running, ended) = mpsc::channel::<()>();
-        let totals = thread::scope(|scope| {
-            let _running = running;
-            scope.spawn(move || {
-                while ended.recv_timeout(period) == Err(RecvTimeoutError::Timeout) {
-                    chore();
-                }
-            });
-            self.delivery.run(Until::Stopped)
-        });
-
+        let totals = with_chore(period, chore, || self.delivery.run(Until::Stopped));
         self.write_metrics();
         totals
     }

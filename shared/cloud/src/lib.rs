@@ -20,7 +20,7 @@ use codewake_ports::{Ports, Result};
 
 pub use mongo::MongoRecords;
 pub use s3::S3Objects;
-pub use settings::{Settings, parsed_variable, variable};
+pub use settings::{Settings, variable};
 pub use streams::RedisBus;
 
 /// The back end that the environment names, if it names one.

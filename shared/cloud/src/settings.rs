@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use codewake_contracts::{StageName, TraceId};
+pub use codewake_ports::environment::variable;
 use codewake_ports::{Error, Result, check_object_key};
 
 const REQUIRED: [&str; 3] = ["REDIS_URL", "MONGODB_URI", "S3_BUCKET"];
@@ -93,14 +94,8 @@ impl Settings {
     }
 }
 
-/// An environment variable, trimmed. An empty one counts as unset, which is all that a template can express.
-pub fn variable(name: &str) -> Option<String> {
-    let value = std::env::var(name).ok()?;
-    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
-}
-
 /// An environment variable as a number or the like. A malformed one is an error that names it.
-pub fn parsed_variable<T: FromStr<Err: Display>>(name: &str) -> Result<Option<T>> {
+pub(crate) fn parsed_variable<T: FromStr<Err: Display>>(name: &str) -> Result<Option<T>> {
     parse(name, variable(name))
 }
 

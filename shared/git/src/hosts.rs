@@ -1,5 +1,6 @@
 //! Which places a process may fetch from.
 
+use codewake_ports::environment::variable;
 use url::Url;
 
 use crate::{GitError, Location, RemoteUrl, Result};
@@ -18,9 +19,8 @@ pub enum HostPolicy {
 impl HostPolicy {
     /// A server's policy, from `CODEWAKE_GIT_HOSTS`.
     pub fn from_env() -> Self {
-        let hosts = std::env::var("CODEWAKE_GIT_HOSTS").ok();
-        let hosts = hosts.as_deref().filter(|hosts| !hosts.trim().is_empty());
-        Self::parse(hosts.unwrap_or(DEFAULT_HOSTS))
+        let hosts = variable("CODEWAKE_GIT_HOSTS");
+        Self::parse(hosts.as_deref().unwrap_or(DEFAULT_HOSTS))
     }
 
     /// Reads comma-separated `HOST` or `HOST:PORT` entries. A pasted `https://` is ignored.

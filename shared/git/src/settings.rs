@@ -1,11 +1,12 @@
 //! The limits that fetches run under, and the variables that set them.
 
-use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
-use crate::{GitError, HostPolicy, Result};
+use codewake_ports::environment;
+
+use crate::{HostPolicy, Result};
 
 const TIMEOUT: &str = "CODEWAKE_GIT_TIMEOUT_SECONDS";
 const MAX_CLONE: &str = "CODEWAKE_MAX_CLONE_MB";
@@ -59,14 +60,5 @@ pub(crate) fn megabytes(name: &'static str) -> Result<Option<u64>> {
 
 /// Reads a variable that holds a count. Unset and empty are the same.
 pub fn positive(name: &'static str) -> Result<Option<u64>> {
-    let text = std::env::var(name).unwrap_or_default();
-    if text.trim().is_empty() {
-        return Ok(None);
-    }
-
-    let number: NonZeroU32 = text.trim().parse().map_err(|_| GitError::BadSetting {
-        name,
-        reason: format!("{text:?} is not a whole number above zero"),
-    })?;
-    Ok(Some(number.get().into()))
+    Ok(environment::positive(name)?.map(u64::from))
 }

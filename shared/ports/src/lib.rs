@@ -1,8 +1,10 @@
 //! The storage and messaging traits, the delivery loop and their conformance suite.
 
 mod bus;
+mod chore;
 pub mod conformance;
 pub mod delivery;
+pub mod environment;
 mod error;
 mod invoke;
 mod mirror;
@@ -15,10 +17,11 @@ pub mod watch;
 
 pub use bus::{Backlog, Bus, DeadLetter, Entry, Message, Routing};
 pub use bytes::Bytes;
+pub use chore::with_chore;
 pub use error::{Error, Result};
 pub use invoke::{DirectInvoker, Invocation, InvokeError, Invoker, Reply};
 pub use mirror::{GitDir, Mirror};
 pub use objects::{ObjectInfo, Objects, check_object_key};
 pub use records::{Collection, Fields, Record, Records, Scan, Version, Write, prefix_end};
-pub use scope::{Ports, object_key, object_uri, scope_prefix, scoped_objects, scoped_records};
+pub use scope::{Ports, object_key, object_uri, scope_prefix, scoped_objects};
 pub use stage::{Context, Deadline, Outcome, Stage};

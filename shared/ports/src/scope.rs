@@ -26,24 +26,14 @@ impl Ports {
     pub fn scoped(&self, repo: &RepoId) -> Self {
         Self {
             objects: scoped_objects(&self.objects, repo),
-            records: scoped_records(&self.records, repo),
+            records: Arc::new(Scoped::new(&self.records, repo)),
             ..self.clone()
         }
     }
 }
 
 pub fn scoped_objects(objects: &Arc<dyn Objects>, repo: &RepoId) -> Arc<dyn Objects> {
-    Arc::new(Scoped {
-        inner: objects.clone(),
-        prefix: scope_prefix(repo),
-    })
-}
-
-pub fn scoped_records(records: &Arc<dyn Records>, repo: &RepoId) -> Arc<dyn Records> {
-    Arc::new(Scoped {
-        inner: records.clone(),
-        prefix: scope_prefix(repo),
-    })
+    Arc::new(Scoped::new(objects, repo))
 }
 
 /// What the unscoped keys of a repository's objects and records start with.
@@ -73,6 +63,13 @@ struct Scoped<T: ?Sized> {
 }
 
 impl<T: ?Sized> Scoped<T> {
+    fn new(inner: &Arc<T>, repo: &RepoId) -> Self {
+        Self {
+            inner: inner.clone(),
+            prefix: scope_prefix(repo),
+        }
+    }
+
     fn enter(&self, key: &str) -> String {
         [&self.prefix, key].concat()
     }

@@ -1,13 +1,12 @@
 //! How much the delivery loop runs at once, and how patient it is.
 
 use std::collections::BTreeMap;
-use std::env;
-use std::num::NonZero;
 use std::time::Duration;
 
 use codewake_contracts::{SourceKind, StageName};
 
-use crate::{Error, Result};
+use crate::Result;
+use crate::environment::positive;
 
 const MIB: usize = 1 << 20;
 
@@ -89,13 +88,13 @@ impl Settings {
         let mut settings = Self::default();
 
         if let Some(tries) = positive("REDIS_STREAM_MAX_RETRIES")? {
-            settings.max_tries = u32::try_from(tries).unwrap_or(u32::MAX);
+            settings.max_tries = tries;
         }
         if let Some(syncs) = positive("CODEWAKE_MAX_CONCURRENT_PUBLIC")? {
-            settings.max_public_syncs = syncs;
+            settings.max_public_syncs = syncs as usize;
         }
         if let Some(syncs) = positive("CODEWAKE_MAX_CONCURRENT_PRIVATE")? {
-            settings.max_private_syncs = syncs;
+            settings.max_private_syncs = syncs as usize;
         }
 
         for (&stage, limits) in &mut settings.stages {
@@ -107,8 +106,8 @@ impl Settings {
 
             let suffix = stage.name().to_uppercase().replace('-', "_");
             if let Some(concurrency) = positive(&format!("CODEWAKE_CONCURRENCY_{suffix}"))? {
-                limits.concurrency = concurrency;
-                limits.per_repo = limits.per_repo.min(concurrency - 1).max(1);
+                limits.concurrency = concurrency as usize;
+                limits.per_repo = limits.per_repo.min(limits.concurrency - 1).max(1);
             }
         }
 
@@ -130,20 +129,5 @@ impl Settings {
         doubled
             .min(self.max_backoff)
             .mul_f64(1.0 - fastrand::f64() / 4.0)
-    }
-}
-
-fn positive(variable: &str) -> Result<Option<usize>> {
-    let value = env::var(variable).unwrap_or_default();
-    match value.trim() {
-        "" => Ok(None),
-        text => text
-            .parse::<NonZero<usize>>()
-            .map(|number| Some(number.get()))
-            .map_err(|_| {
-                Error::Invalid(format!(
-                    "{variable} must be a whole number above 0, not {value:?}"
-                ))
-            }),
     }
 }
