@@ -6,7 +6,7 @@ use codewake_extract::Facts;
 use smol_str::SmolStr;
 
 use crate::docs::{Dangling, Docs};
-use crate::go;
+use crate::go::{self, Precedent};
 use crate::graph::{Changes, Graph, GraphDelta};
 use crate::state::Shard;
 
@@ -78,8 +78,17 @@ impl Engine {
 
     /// Applies the changes, one a path, and relinks whatever could read differently.
     pub fn advance(&mut self, changes: Vec<Change>) -> Transition {
+        self.advance_with(changes, None)
+    }
+
+    /// The same, with the same result, but takes from `precedent` all links that hold for the next tree.
+    pub fn advance_with(
+        &mut self,
+        changes: Vec<Change>,
+        precedent: Option<&Precedent>,
+    ) -> Transition {
         let files = self.apply(changes);
-        let go = self.go.advance(&files, &mut self.graph);
+        let go = self.go.advance(&files, precedent, &mut self.graph);
         let dangling = self.link_docs(&files);
 
         let touched = files.iter().map(|file| &file.path).chain(&go.relinked);
@@ -90,6 +99,11 @@ impl Engine {
             dangling,
             go,
         }
+    }
+
+    /// What a later advance to this tree, or to one like it, need not work out again.
+    pub fn precedent(&self) -> Precedent {
+        self.go.precedent()
     }
 
     pub fn graph(&self) -> &Graph {

@@ -12,4 +12,5 @@ pub mod path;
 mod state;
 
 pub use engine::{Change, Engine, FileChange, Transition};
+pub use go::Precedent;
 pub use state::{RestoreError, Shard, VERSION};

@@ -13,5 +13,5 @@ mod stdlib;
 mod types;
 
 pub use ids::{external_id, package_id};
-pub use link::Update;
 pub(crate) use link::{FileLinks, Linker};
+pub use link::{Precedent, Update};

@@ -1,6 +1,7 @@
 //! An engine, with the tree that it stands at. It moves to any other by reading what differs.
 
 mod feed;
+mod precedents;
 mod workdir;
 
 use std::ops::ControlFlow;
@@ -10,6 +11,7 @@ use codewake_engine::{Change, Engine, Transition};
 use git2::Oid;
 
 use self::feed::Feed;
+use self::precedents::Precedents;
 use crate::{Commit, Repository, Result};
 
 /// How many commits reading may run ahead of linking.
@@ -129,14 +131,20 @@ impl Cursor {
                 }
             });
 
-            commits.iter().zip(steps).try_for_each(|(commit, step)| {
+            let mut precedents = Precedents::for_replay(commits);
+            let mut steps = commits.iter().zip(steps).enumerate();
+            steps.try_for_each(|(position, (commit, step))| {
                 let transition = step.map(|step| {
                     if !step.to_parent.is_empty() {
-                        engine.advance(step.to_parent);
+                        engine.advance_with(step.to_parent, precedents.of_parent(commit));
                     }
                     *tree = Some(commit.tree);
                     uncommitted.clear();
-                    engine.advance(step.to_commit)
+
+                    let transition =
+                        engine.advance_with(step.to_commit, precedents.of_merged(commit));
+                    precedents.reach(position, commit, engine);
+                    transition
                 });
                 visit(commit, engine, transition)
             })

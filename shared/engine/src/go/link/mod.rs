@@ -8,6 +8,7 @@ mod links;
 mod nodes;
 mod pattern;
 mod plan;
+mod precedent;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -18,23 +19,26 @@ use smol_str::SmolStr;
 
 use super::ids;
 use super::lookup::Lookup;
-use super::program::{DeclRef, Origin, Program};
+use super::program::{DeclRef, Differences, Origin, Program};
 use crate::graph::{Graph, Key};
 use crate::{FileChange, path};
 use implements::Implementations;
 pub use linked_file::FileLinks;
 use linked_file::LinkedFile;
 use links::Links;
-use plan::{Plan, Planner};
+use plan::Plan;
+pub use precedent::Precedent;
 
 /// Each run of declarations gets a checker of its own: long enough to share most of what it
 /// learns, and short enough to spread over the cores and keep its arena small.
 const DECLS_PER_CHECKER: usize = 1000;
 
+type LinkedFiles = FxHashMap<SmolStr, Arc<LinkedFile>>;
+
 #[derive(Default)]
 pub struct Linker {
     pub(super) program: Program,
-    files: FxHashMap<SmolStr, LinkedFile>,
+    files: LinkedFiles,
     implementations: Implementations,
 }
 
@@ -48,11 +52,17 @@ pub struct Update {
 }
 
 impl Linker {
-    pub fn advance(&mut self, changes: &[FileChange], graph: &mut Graph) -> Update {
+    pub fn advance(
+        &mut self,
+        changes: &[FileChange],
+        precedent: Option<&Precedent>,
+        graph: &mut Graph,
+    ) -> Update {
         let before = self.program.clone();
-        let layout_changed = self.program.apply(changes);
-        let plan = Planner::new(&before, &self.program, &self.files).plan(changes, layout_changed);
-        let linked = self.link_stale(&plan);
+        self.program.apply(changes);
+        let differences = Differences::between(&before, &self.program);
+        let (plan, layout_changed) = (Plan::new(&differences, &self.files), differences.in_layout);
+        let linked = self.renew_stale(&plan, precedent);
 
         // An id can move between files, so all that goes must go before anything comes.
         self.update_packages(&before, &plan, layout_changed, graph);
@@ -68,6 +78,13 @@ impl Linker {
             before,
             changed: plan.changed,
             relinked: relinked.map(|(path, _)| path).collect(),
+        }
+    }
+
+    pub fn precedent(&self) -> Precedent {
+        Precedent {
+            program: self.program.clone(),
+            files: self.files.clone(),
         }
     }
 
@@ -110,18 +127,31 @@ impl Linker {
         linker
     }
 
-    /// Links the declarations that keep nothing, in the plan's order.
-    fn link_stale(&self, plan: &Plan) -> Vec<Arc<Links>> {
-        let stale = plan.files.iter().flat_map(|(path, kept)| {
-            let decls = self.program.decls(path).zip(kept);
-            decls
-                .filter(|(_, kept)| kept.is_none())
-                .map(|(decl, _)| decl)
-        });
-        let stale: Vec<DeclRef> = stale.collect();
+    /// Links for the declarations that keep nothing, in the plan's order.
+    fn renew_stale(&self, plan: &Plan, precedent: Option<&Precedent>) -> Vec<Arc<Links>> {
+        let guide = precedent.and_then(|it| it.guide_to(&self.program, plan.stale().count()));
+        let known: Vec<_> = plan
+            .stale()
+            .map(|(path, position)| guide.as_ref()?.links(path, position))
+            .collect();
 
+        let unknown = plan
+            .stale()
+            .zip(&known)
+            .filter(|(_, known)| known.is_none());
+        let unknown: Vec<_> = unknown
+            .filter_map(|((path, position), _)| self.program.decl(path, position))
+            .collect();
+        let mut linked = self.link(&unknown).into_iter();
+        known
+            .into_iter()
+            .filter_map(|known| known.or_else(|| linked.next()))
+            .collect()
+    }
+
+    fn link(&self, stale: &[DeclRef]) -> Vec<Arc<Links>> {
         if stale.len() <= DECLS_PER_CHECKER {
-            return links::link_all(&self.program, &stale);
+            return links::link_all(&self.program, stale);
         }
         stale
             .par_chunks(DECLS_PER_CHECKER)
@@ -217,7 +247,8 @@ impl Linker {
                         .inspect(|links| nodes::put_decl(decl, links, graph)),
                 });
             let links = FileLinks(links.cloned().collect());
-            self.files.insert(path.clone(), LinkedFile::new(links));
+            self.files
+                .insert(path.clone(), Arc::new(LinkedFile::new(links)));
         }
         linked
     }

@@ -10,19 +10,19 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::linked_file::LinkedFile;
+use super::LinkedFiles;
 use super::links::Links;
 use crate::go::lookup::{Lookup, NameHash};
-use crate::go::program::{Directory, Import, Origin, Program, SourceFile};
-use crate::{FileChange, path};
+use crate::go::program::{Differences, Directory, Import, Origin, Program, SourceFile};
 
 /// For each declaration of a file, the position in the old file of the links that it keeps.
 pub type Kept = Vec<Option<usize>>;
 
-pub struct Planner<'a> {
+struct Planner<'a> {
     before: &'a Program,
     after: &'a Program,
-    linked: &'a FxHashMap<SmolStr, LinkedFile>,
+    layout_changed: bool,
+    linked: &'a LinkedFiles,
     plan: Plan,
     /// Lookups whose answers changed, and whose askers have yet to be found.
     pending: FxHashSet<Lookup>,
@@ -38,48 +38,48 @@ pub struct Plan {
     pub changed: FxHashSet<Lookup>,
 }
 
-impl<'a> Planner<'a> {
-    pub fn new(
-        before: &'a Program,
-        after: &'a Program,
-        linked: &'a FxHashMap<SmolStr, LinkedFile>,
-    ) -> Self {
-        Self {
-            before,
-            after,
+impl Plan {
+    /// `linked` has the links of the earlier program.
+    pub fn new(differences: &Differences, linked: &LinkedFiles) -> Self {
+        let planner = Planner {
+            before: differences.before,
+            after: differences.after,
+            layout_changed: differences.in_layout,
             linked,
-            plan: Plan::default(),
+            plan: Self::default(),
             pending: FxHashSet::default(),
             reshaped_structs: Vec::new(),
-        }
+        };
+        planner.plan(differences)
     }
 
-    /// `layout_changed` says that the imports of unchanged files must be resolved again.
-    pub fn plan(mut self, changes: &[FileChange], layout_changed: bool) -> Plan {
-        let (before, after) = (self.before, self.after);
-        for change in changes {
-            self.compare_files(
-                before.file(&change.path).map(Arc::as_ref),
-                after.file(&change.path).map(Arc::as_ref),
-            );
+    /// The path and position of each declaration that keeps nothing, in order.
+    pub fn stale(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.files.iter().flat_map(|(path, kept)| {
+            let positions = kept.iter().positions(Option::is_none);
+            positions.map(|position| (path.as_str(), position))
+        })
+    }
+}
+
+impl<'a> Planner<'a> {
+    fn plan(mut self, differences: &Differences<'a>) -> Plan {
+        for &(old, new) in &differences.files {
+            self.compare_files(old, new);
+        }
+        for &(old, new) in &differences.directories {
+            self.compare_directories(old, new);
         }
 
-        for directory in changes
-            .iter()
-            .map(|change| path::directory(&change.path))
-            .dedup()
-        {
-            self.compare_directories(before.directory(directory), after.directory(directory));
-        }
-
-        if layout_changed {
+        if self.layout_changed {
+            let (before, after) = (self.before, self.after);
             for file in before
                 .own_directories()
                 .flat_map(|directory| &directory.files)
             {
                 if after
                     .file(&file.path)
-                    .is_some_and(|new| Arc::ptr_eq(file, new))
+                    .is_some_and(|new| file.same_facts(new))
                     && self.compare_imports(file, file)
                 {
                     self.kept(file);
@@ -176,6 +176,10 @@ impl<'a> Planner<'a> {
 
     /// Invalidates the names that a file's imports bind differently, and says whether there are any.
     fn compare_imports(&mut self, old: &'a SourceFile, new: &'a SourceFile) -> bool {
+        if !self.layout_changed && old.same_imports(new) {
+            return false;
+        }
+
         let by_name = |mut imports: Vec<Import<'a>>| {
             imports.sort_by_key(|import| import.name);
             imports

@@ -1,6 +1,7 @@
 //! Which Go declarations a tree has, and where. Nothing here knows a type.
 
 mod build;
+mod differences;
 mod directory;
 mod imports;
 mod modules;
@@ -15,6 +16,7 @@ use smol_str::SmolStr;
 
 use crate::{FileChange, path};
 pub use build::Build;
+pub use differences::Differences;
 pub use directory::{DeclRef, Directory};
 pub use imports::{Import, Imported};
 use modules::Modules;
@@ -44,6 +46,16 @@ impl Program {
         self.directory(path::directory(path))?.file(path)
     }
 
+    pub fn decl(&self, path: &str, position: usize) -> Option<DeclRef<'_>> {
+        let directory = self.directory(path::directory(path))?;
+        let file = directory.file(path)?;
+        Some(DeclRef {
+            directory,
+            file,
+            placed: file.facts.decls.get(position)?,
+        })
+    }
+
     /// The declarations of a file, in order.
     pub fn decls(&self, path: &str) -> impl Iterator<Item = DeclRef<'_>> + use<'_> {
         let directory = self.directory(path::directory(path));
@@ -57,8 +69,7 @@ impl Program {
         })
     }
 
-    /// Takes in changed files, and says whether an unchanged import could now mean something else.
-    pub fn apply(&mut self, changes: &[FileChange]) -> bool {
+    pub fn apply(&mut self, changes: &[FileChange]) {
         let mut by_directory: BTreeMap<&str, Vec<_>> = BTreeMap::new();
         let mut modules_changed = false;
         for FileChange { path, after, .. } in changes {
@@ -75,7 +86,8 @@ impl Program {
                         Some(Facts::GoModule(module)) => Some(module),
                         _ => None,
                     };
-                    modules_changed |= Arc::make_mut(&mut self.modules).set(path, module);
+                    Arc::make_mut(&mut self.modules).set(path, module);
+                    modules_changed = true;
                 }
                 _ => {}
             }
@@ -93,10 +105,8 @@ impl Program {
             let root = modules::infer_root(self);
             if root != self.modules.inferred_root {
                 Arc::make_mut(&mut self.modules).inferred_root = root;
-                return true;
             }
         }
-        modules_changed || packages_changed
     }
 
     /// Says whether importing the directory now gives another package.

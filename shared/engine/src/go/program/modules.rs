@@ -28,8 +28,8 @@ pub struct Modules {
 }
 
 impl Modules {
-    /// Takes in a `go.mod` or `go.work`, and says whether it changes what an import means.
-    pub(super) fn set(&mut self, file: &str, module: Option<&Arc<Module>>) -> bool {
+    /// Takes in a `go.mod` or `go.work`.
+    pub(super) fn set(&mut self, file: &str, module: Option<&Arc<Module>>) {
         let is_workspace = file.ends_with(".work");
         let module = module.filter(|module| is_workspace || !module.path.is_empty());
         let table = if is_workspace {
@@ -57,15 +57,13 @@ impl Modules {
                 directory,
             );
         }
+    }
 
-        let layout = |module: &Arc<Module>| {
-            (
-                module.path.clone(),
-                module.uses.clone(),
-                module.local_replacements.clone(),
-            )
-        };
-        old.as_ref().map(layout) != module.map(layout)
+    /// Whether every import means the same under both.
+    pub(super) fn same_layout(&self, other: &Self) -> bool {
+        self.inferred_root == other.inferred_root
+            && layout(&self.modules).eq(layout(&other.modules))
+            && layout(&self.workspaces).eq(layout(&other.workspaces))
     }
 
     /// The module that holds a directory, and that module's directory.
@@ -135,6 +133,17 @@ impl Modules {
             .chain(under_root)
             .chain(gopath.map(|source| concatenate(source, import_path)))
     }
+}
+
+fn layout(modules: &BTreeMap<SmolStr, Arc<Module>>) -> impl Iterator<Item = impl PartialEq> {
+    modules.iter().map(|(directory, module)| {
+        (
+            directory,
+            &module.path,
+            &module.uses,
+            &module.local_replacements,
+        )
+    })
 }
 
 fn prefix(module: &Module) -> &str {

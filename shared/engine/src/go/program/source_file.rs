@@ -92,6 +92,19 @@ impl SourceFile {
         &self.facts.package
     }
 
+    /// Whether both were made from one reading of the file. Equal text, read twice, is not.
+    pub fn same_facts(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.facts, &other.facts)
+    }
+
+    /// Whether both import the same paths under the same names.
+    pub fn same_imports(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.facts.imports, &other.facts.imports);
+        ours.len() == theirs.len()
+            && (ours.iter().zip(theirs))
+                .all(|(ours, theirs)| ours.path == theirs.path && ours.name == theirs.name)
+    }
+
     /// Whether a declaration means the same in both versions of a file, imports aside.
     pub fn same_setting(&self, other: &Self) -> bool {
         self.package() == other.package()
