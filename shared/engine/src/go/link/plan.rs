@@ -72,19 +72,7 @@ impl<'a> Planner<'a> {
         }
 
         if self.layout_changed {
-            let (before, after) = (self.before, self.after);
-            for file in before
-                .own_directories()
-                .flat_map(|directory| &directory.files)
-            {
-                if after
-                    .file(&file.path)
-                    .is_some_and(|new| file.same_facts(new))
-                    && self.compare_imports(file, file)
-                {
-                    self.kept(file);
-                }
-            }
+            self.compare_routes();
         }
 
         while !self.pending.is_empty() {
@@ -93,6 +81,23 @@ impl<'a> Planner<'a> {
         }
         self.plan.changed.extend(self.reshaped_structs);
         self.plan
+    }
+
+    /// Finds the unchanged files with an import that leads elsewhere now.
+    fn compare_routes(&mut self) {
+        let (before, after) = (self.before, self.after);
+        let rerouted = before
+            .own_directories()
+            .filter(|directory| !before.routes_alike(after, directory));
+
+        for file in rerouted.flat_map(|directory| &directory.files) {
+            let is_unchanged = after
+                .file(&file.path)
+                .is_some_and(|new| file.same_facts(new));
+            if is_unchanged && self.compare_imports(file, file) {
+                self.kept(file);
+            }
+        }
     }
 
     fn invalidate(&mut self, lookup: Lookup) {

@@ -1,5 +1,6 @@
 //! What the imports of a file mean.
 
+use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use super::modules::concatenate;
@@ -26,29 +27,30 @@ pub enum Imported<'a> {
 impl Import<'_> {
     /// Whether two imports, perhaps of two programs, bind the same name to the same package.
     pub fn means_the_same(&self, other: &Import) -> bool {
-        self.name == other.name
-            && match (self.target, other.target) {
-                (Imported::Known(left, name), Imported::Known(right, other_name)) => {
-                    (left.origin, &left.path, name) == (right.origin, &right.path, other_name)
-                }
-                (Imported::Outside(left), Imported::Outside(right)) => left == right,
-                _ => false,
+        self.name == other.name && self.target.is_the_same(other.target)
+    }
+}
+
+impl Imported<'_> {
+    fn is_the_same(self, other: Imported) -> bool {
+        match (self, other) {
+            (Self::Known(left, name), Imported::Known(right, other_name)) => {
+                (left.origin, &left.path, name) == (right.origin, &right.path, other_name)
             }
+            (Self::Outside(left), Imported::Outside(right)) => left == right,
+            _ => false,
+        }
     }
 }
 
 impl Program {
     pub fn imports<'a>(&'a self, file: &'a SourceFile) -> Vec<Import<'a>> {
         let resolve = |import: &'a codewake_extract::go::Import| {
-            let found = self.resolve(file, &import.path);
-            let (target, declared) =
-                match found.and_then(|directory| Some((directory, directory.package.as_ref()?))) {
-                    Some((directory, name)) => (Imported::Known(directory, name), name.as_str()),
-                    None => (
-                        Imported::Outside(&import.path),
-                        conventional_name(&import.path),
-                    ),
-                };
+            let target = self.imported(file, &import.path);
+            let declared = match target {
+                Imported::Known(_, name) => name,
+                Imported::Outside(path) => conventional_name(path),
+            };
             Import {
                 name: import.name.as_deref().unwrap_or(declared),
                 target,
@@ -56,6 +58,27 @@ impl Program {
             }
         };
         file.facts.imports.iter().map(resolve).collect()
+    }
+
+    /// Whether each import path in `directory` leads to the same package here as in `other`.
+    pub fn routes_alike(&self, other: &Self, directory: &Directory) -> bool {
+        let imports = directory.files.iter().flat_map(|file| {
+            let imports = file.facts.imports.iter();
+            imports.map(move |import| (file, import.path.as_str()))
+        });
+        let mut seen = FxHashSet::default();
+        imports
+            .filter(|&(_, path)| seen.insert(path))
+            .all(|(file, path)| {
+                self.imported(file, path)
+                    .is_the_same(other.imported(file, path))
+            })
+    }
+
+    fn imported<'a>(&'a self, file: &SourceFile, import_path: &'a str) -> Imported<'a> {
+        self.resolve(file, import_path)
+            .and_then(|directory| Some(Imported::Known(directory, directory.package.as_ref()?)))
+            .unwrap_or(Imported::Outside(import_path))
     }
 
     /// Vendored code sees none of the user's, so that no change to the latter can affect it.
