@@ -89,6 +89,18 @@ pub fn digest(parts: &[&str]) -> String {
     hex::encode(&hasher.finalize()[..DIGEST_DIGITS / 2])
 }
 
+/// A digest that starts alike for the files of a directory. They are handled together, and a
+/// database writes neighbouring keys several times faster than scattered ones.
+pub fn path_digest(path: &str) -> String {
+    const SHARED_DIGITS: usize = 8;
+    let (directory, _) = path.rsplit_once('/').unwrap_or_default();
+    [
+        &digest(&[directory])[..SHARED_DIGITS],
+        &digest(&[path])[SHARED_DIGITS..],
+    ]
+    .concat()
+}
+
 impl RepoId {
     /// A fixed-width name that is safe in paths and keys, and never a prefix of another repository's.
     pub fn key(&self) -> String {
@@ -143,16 +155,16 @@ impl ArtifactId {
         format!("art_{snapshot}_merged").into()
     }
 
-    /// Ends in `digest(&[path])`.
+    /// Ends in the [`path_digest`].
     pub fn of_file(snapshot: &SnapshotId, path: &str) -> Self {
-        format!("art_{snapshot}_{}", digest(&[path])).into()
+        format!("art_{snapshot}_{}", path_digest(path)).into()
     }
 }
 
 impl JobId {
-    /// Ends in `digest(&[path])`.
+    /// Ends in the [`path_digest`].
     pub fn of_file(snapshot: &SnapshotId, path: &str) -> Self {
-        format!("job_{snapshot}_{}", digest(&[path])).into()
+        format!("job_{snapshot}_{}", path_digest(path)).into()
     }
 }
 

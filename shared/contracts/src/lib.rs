@@ -14,7 +14,7 @@ pub use diagnostic::{Diagnostic, Severity};
 pub use events::{ChangeType, Event, FileKind, SourceKind, Subject};
 pub use ids::{
     AnalysisId, ArtifactId, ChunkId, CommitSha, DeltaId, DocId, EventId, JobId, RepoId, SnapshotId,
-    TraceId, digest,
+    TraceId, digest, path_digest,
 };
 pub use run::{DocCounts, Run, RunStatus};
 pub use streams::{StageName, Stream, Subscription, UnknownName};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use codewake_contracts::{
-    ChangeType, CommitSha, Diagnostic, FileKind, SnapshotId, Subject, TraceId, digest,
+    ChangeType, CommitSha, Diagnostic, FileKind, SnapshotId, Subject, TraceId, path_digest,
 };
 use codewake_ports::{Record, Result, Write};
 use jiff::Timestamp;
@@ -264,7 +264,7 @@ pub(crate) fn run_prefix(snapshot: &SnapshotId) -> String {
 }
 
 fn row_key(snapshot: &SnapshotId, path: &str) -> String {
-    run_prefix(snapshot) + &digest(&[path])
+    run_prefix(snapshot) + &path_digest(path)
 }
 
 fn skipped_languages(work: &[FileWork]) -> BTreeMap<String, u64> {
