@@ -14,7 +14,7 @@ use crate::{Mode, Repository, Result, Version};
 const PARALLEL_FILES: usize = 8;
 
 /// The source text that one generation of [`Recent`] stands for.
-const GENERATION_BYTES: usize = 96 << 20;
+const GENERATION_BYTES: usize = 64 << 20;
 
 /// A path with what it is to hold next.
 pub(super) type Difference = (String, Option<Version>);
