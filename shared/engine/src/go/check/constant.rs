@@ -2,6 +2,7 @@
 //!
 //! Go's constants have any precision. One that does not fit here has no value.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use codewake_contracts::graph::NodeKind;
@@ -42,6 +43,18 @@ impl Constant<'_> {
             Self::Int(value) => Some(value as f64),
             Self::Float(value) => Some(value),
             _ => None,
+        }
+    }
+
+    /// Strings with escapes have no order here, since one string has many spellings.
+    fn compare(self, other: Self) -> Option<Ordering> {
+        match (self, other) {
+            (Self::Bool(left), Self::Bool(right)) => Some(left.cmp(&right)),
+            (Self::Int(left), Self::Int(right)) => Some(left.cmp(&right)),
+            (Self::String(left), Self::String(right)) => {
+                (!left.contains('\\') && !right.contains('\\')).then(|| left.cmp(right))
+            }
+            _ => self.as_float()?.partial_cmp(&other.as_float()?),
         }
     }
 }
@@ -90,7 +103,31 @@ impl<'a> Checker<'a> {
         Some(Constant::Int(value ^ mask))
     }
 
-    /// The `len` of a constant string or of an array.
+    fn constant_builtin(&mut self, name: &str, args: &[Expr]) -> Option<Constant<'a>> {
+        let (first, rest) = args.split_first()?;
+        let wins = match name {
+            "len" | "cap" => return self.constant_length(first),
+            "min" => Ordering::Less,
+            "max" => Ordering::Greater,
+            _ => return None,
+        };
+        rest.iter().try_fold(self.constant(first)?, |best, next| {
+            let next = self.constant(next)?;
+            let winner = if next.compare(best)? == wins {
+                next
+            } else {
+                best
+            };
+            match (best, next) {
+                (Constant::Float(_), _) | (_, Constant::Float(_)) => {
+                    winner.as_float().map(Constant::Float)
+                }
+                _ => Some(winner),
+            }
+        })
+    }
+
+    /// The length of a constant string or of an array.
     fn constant_length(&mut self, argument: &Expr) -> Option<Constant<'a>> {
         if let Some(Constant::String(text)) = self.constant(argument) {
             return byte_length(text).map(|length| Constant::Int(length as i128));
@@ -102,7 +139,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// `pkg.Name`, a conversion of a constant, or a `len`.
+    /// `pkg.Name`, a conversion of a constant, or a call of a built-in function.
     fn constant_chain(&mut self, first: &Expr, suffixes: &[Suffix]) -> Option<Constant<'a>> {
         let (converted, argument) = match (self.operand(first), suffixes) {
             (Operand::Package(Imported::Known(directory, name)), [Suffix::Select(ident)]) => {
@@ -112,10 +149,8 @@ impl<'a> Checker<'a> {
             (Operand::Package(import), [Suffix::Select(ident), Suffix::Call { args, .. }]) => {
                 (self.qualified(import, ident), args.first()?)
             }
-            (Operand::Builtin(_), [Suffix::Call { args, .. }])
-                if first.as_name().is_some_and(|ident| ident.name == "len") =>
-            {
-                return self.constant_length(args.first()?);
+            (Operand::Builtin(_), [Suffix::Call { args, .. }]) => {
+                return self.constant_builtin(&first.as_name()?.name, args);
             }
             (operand, [Suffix::Call { args, .. }]) => (operand, args.first()?),
             _ => return None,
@@ -166,6 +201,9 @@ impl<'a> Checker<'a> {
         operator: Operator,
         right: Constant<'a>,
     ) -> Option<Constant<'a>> {
+        if let Some(holds) = comparison(operator) {
+            return left.compare(right).map(holds).map(Constant::Bool);
+        }
         match (left, operator, right) {
             (Constant::Int(left), _, Constant::Int(right)) => {
                 operate_on_integers(left, operator, right).map(Constant::Int)
@@ -185,6 +223,18 @@ impl<'a> Checker<'a> {
                 .map(Constant::Float),
         }
     }
+}
+
+fn comparison(operator: Operator) -> Option<fn(Ordering) -> bool> {
+    Some(match operator {
+        Operator::Equal => Ordering::is_eq,
+        Operator::NotEqual => Ordering::is_ne,
+        Operator::Less => Ordering::is_lt,
+        Operator::LessEqual => Ordering::is_le,
+        Operator::Greater => Ordering::is_gt,
+        Operator::GreaterEqual => Ordering::is_ge,
+        _ => return None,
+    })
 }
 
 fn operate_on_integers(left: i128, operator: Operator, right: i128) -> Option<i128> {
