@@ -60,6 +60,11 @@ impl Transition {
         self.go.relinked.len()
     }
 
+    /// How many declarations were type-checked.
+    pub fn checked_declarations(&self) -> usize {
+        self.go.checked
+    }
+
     /// The change as it is stored, without lineage.
     pub fn delta(&self, engine: &Engine) -> GraphDelta {
         let unknown = self.files.iter().filter(|file| file.is_unknown());

@@ -36,6 +36,9 @@ fn mutated_and_truncated_files_equal_a_cold_build() {
 
             tree.advance(&files);
             tree.assert_reproducible(&format!("{} with seed {seed}", case.name));
+            if seed % 3 == 0 {
+                tree.precedent = random.bool().then(|| tree.engine.precedent());
+            }
         }
     }
 }

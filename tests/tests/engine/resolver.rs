@@ -77,6 +77,49 @@ fn lines_that_only_shift_change_and_relink_nothing() {
 }
 
 #[test]
+fn a_return_to_a_precedent_checks_nothing() {
+    for case in Archive::all_in("resolver") {
+        let revisions = revisions(&case);
+        let mut tree = Tree::default();
+        assert_ne!(tree.advance(&revisions[0]).checked_declarations(), 0);
+        tree.precedent = Some(tree.engine.precedent());
+
+        for files in &revisions[1..] {
+            tree.advance(files);
+            tree.assert_reproducible(&case.name);
+        }
+        tree.advance(&Files::new());
+
+        let transition = tree.advance(&revisions[0]);
+        assert_eq!(transition.checked_declarations(), 0, "{}", case.name);
+        tree.assert_reproducible(&case.name);
+    }
+}
+
+#[test]
+fn a_merge_checks_only_what_both_sides_bear_on() {
+    let files = |result: &str, side: &str| {
+        let main = format!(
+            "type A int\ntype B int\nfunc (A) Do() {{}}\nfunc (B) Do() {{}}\nfunc New() {result} {{ return 0 }}"
+        );
+        Files::from([
+            ("main.go".to_owned(), format!("package a\n{main}\n")),
+            ("side.go".to_owned(), format!("package a\n{side}\n")),
+        ])
+    };
+    let side = "func Alone() {}\nfunc Use() { New().Do() }";
+
+    let mut tree = Tree::default();
+    tree.advance(&files("A", side));
+    let branch = tree.engine.precedent();
+    tree.advance(&files("B", ""));
+
+    tree.precedent = Some(branch);
+    assert_eq!(tree.advance(&files("B", side)).checked_declarations(), 1);
+    tree.assert_reproducible("merged");
+}
+
+#[test]
 fn windows_line_ends_and_a_byte_order_mark_change_nothing() {
     for case in Archive::all_in("resolver") {
         let mut files = revisions(&case).remove(0);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use codewake_engine::graph::{Relation, Symbol, View};
-use codewake_engine::{Change, Engine, Shard, Transition};
+use codewake_engine::{Change, Engine, Precedent, Shard, Transition};
 use codewake_extract::{Facts, Reader};
 
 pub type Files = BTreeMap<String, String>;
@@ -12,6 +12,8 @@ pub type Files = BTreeMap<String, String>;
 pub struct Tree {
     pub engine: Engine,
     pub files: Files,
+    /// What each advance may take links from.
+    pub precedent: Option<Precedent>,
     saved: BTreeMap<Shard, Vec<u8>>,
 }
 
@@ -39,7 +41,7 @@ impl Tree {
             .collect();
 
         self.files.clone_from(files);
-        self.engine.advance(changes)
+        self.engine.advance_with(changes, self.precedent.as_ref())
     }
 
     /// Asserts that a cold build, and this engine saved and restored, have this engine's graph.

@@ -47,8 +47,10 @@ pub struct Update {
     pub(super) before: Program,
     /// The lookups that have other answers now.
     pub(super) changed: FxHashSet<Lookup>,
-    /// The files with a declaration that was linked anew.
+    /// The files with a declaration that has other links now.
     pub(crate) relinked: Vec<SmolStr>,
+    /// How many declarations had to be checked, since no precedent had their links.
+    pub(crate) checked: usize,
 }
 
 impl Linker {
@@ -62,7 +64,7 @@ impl Linker {
         self.program.apply(changes);
         let differences = Differences::between(&before, &self.program);
         let (plan, layout_changed) = (Plan::new(&differences, &self.files), differences.in_layout);
-        let linked = self.renew_stale(&plan, precedent);
+        let (linked, checked) = self.renew_stale(&plan, precedent);
 
         // An id can move between files, so all that goes must go before anything comes.
         self.update_packages(&before, &plan, layout_changed, graph);
@@ -78,6 +80,7 @@ impl Linker {
             before,
             changed: plan.changed,
             relinked: relinked.map(|(path, _)| path).collect(),
+            checked,
         }
     }
 
@@ -127,8 +130,8 @@ impl Linker {
         linker
     }
 
-    /// Links for the declarations that keep nothing, in the plan's order.
-    fn renew_stale(&self, plan: &Plan, precedent: Option<&Precedent>) -> Vec<Arc<Links>> {
+    /// Links for the declarations that keep nothing, in the plan's order, and how many are new.
+    fn renew_stale(&self, plan: &Plan, precedent: Option<&Precedent>) -> (Vec<Arc<Links>>, usize) {
         let guide = precedent.and_then(|it| it.guide_to(&self.program, plan.stale().count()));
         let known: Vec<_> = plan
             .stale()
@@ -143,10 +146,10 @@ impl Linker {
             .filter_map(|((path, position), _)| self.program.decl(path, position))
             .collect();
         let mut linked = self.link(&unknown).into_iter();
-        known
+        let all = known
             .into_iter()
-            .filter_map(|known| known.or_else(|| linked.next()))
-            .collect()
+            .filter_map(|known| known.or_else(|| linked.next()));
+        (all.collect(), unknown.len())
     }
 
     fn link(&self, stale: &[DeclRef]) -> Vec<Arc<Links>> {
