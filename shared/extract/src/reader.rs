@@ -64,5 +64,5 @@ impl Reader {
 
 /// A file's text as the readers see it: UTF-8, with stray bytes replaced and no byte-order mark.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes))
+    encoding_rs::UTF_8.decode_with_bom_removal(bytes).0
 }
