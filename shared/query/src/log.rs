@@ -8,7 +8,6 @@ use itertools::Itertools;
 
 use crate::answer::{Commit, Listing, LogEntry};
 use crate::history::History;
-use crate::review::is_shallow_boundary;
 use crate::{QueryError, Repository, Result};
 
 #[derive(Clone, Debug, Default)]
@@ -137,7 +136,7 @@ fn entry(commit: &CommitInfo, verdict: Verdict, event: Option<SymbolEvent>) -> L
         author,
         date,
         subject,
-        shallow_boundary: is_shallow_boundary(&verdict),
+        shallow_boundary: verdict.shallow_boundary,
         summary: verdict.summary,
         semver: verdict.semver,
         risk: verdict.risk.level,

@@ -4,7 +4,7 @@ use std::slice;
 
 use codewake_contracts::CommitSha;
 use codewake_contracts::delta::Delta;
-use codewake_engine::analysis::{Evidence, Scope, Verdict, analyze};
+use codewake_engine::analysis::{Evidence, Scope, analyze};
 use codewake_store::CommitEvidence;
 
 use crate::answer::{Churn, Commit, Report};
@@ -133,15 +133,10 @@ impl Repository {
 
         Ok(Report {
             analysis: verdict.render(&evidence, commit_sha, base),
-            shallow_boundary: is_shallow_boundary(&verdict),
+            shallow_boundary: verdict.shallow_boundary,
             commit,
             uses_elsewhere: None,
             churn: None,
         })
     }
-}
-
-/// Every commit at which a shallow clone ends has the same verdict, which no other has.
-pub(crate) fn is_shallow_boundary(verdict: &Verdict) -> bool {
-    !verdict.complete && *verdict == analyze(&Evidence::shallow_boundary())
 }

@@ -25,6 +25,8 @@ pub struct Verdict {
     pub breaking: u32,
     pub stale_docs: u32,
     pub complete: bool,
+    /// The commit's parent is missing, so the rest says nothing of it.
+    pub shallow_boundary: bool,
 }
 
 pub fn analyze(evidence: &Evidence) -> Verdict {
@@ -41,6 +43,7 @@ pub fn analyze(evidence: &Evidence) -> Verdict {
         breaking: evidence.breaks.len() as u32,
         stale_docs: evidence.stale_docs.len() as u32,
         complete: gaps(evidence).is_empty(),
+        shallow_boundary: evidence.shallow_boundary,
     }
 }
 
