@@ -337,3 +337,21 @@ pub fn git() -> Command {
         .env("GIT_CONFIG_NOSYSTEM", "1");
     command
 }
+
+/// Runs git in `directory`, and returns what it printed.
+pub fn run_git(directory: &Path, arguments: &[&str]) -> String {
+    let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
+    let output = git()
+        .current_dir(directory)
+        .args(identity)
+        .args(arguments)
+        .output()
+        .unwrap();
+
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    String::from_utf8(output.stdout).unwrap().trim().to_owned()
+}

@@ -8,6 +8,6 @@ pub mod stack;
 pub mod txtar;
 
 pub use checkout::TestRepo;
-pub use git_server::{Behaviour, GitDaemon, GitServer, Served, git};
+pub use git_server::{Behaviour, GitDaemon, GitServer, Served, git, run_git};
 pub use history::RandomHistory;
 pub use replay::check_deltas;

@@ -14,7 +14,7 @@ use codewake_ports::watch::Watcher;
 use codewake_ports::{Entry, Ports, Result};
 use codewake_store::{Failure, Owner, Repo, Requested, Source, SyncRecord, Trigger};
 use codewake_sync::SyncStage;
-use codewake_tests::TestRepo;
+use codewake_tests::{TestRepo, run_git as git};
 use jiff::Timestamp;
 use tempfile::TempDir;
 
@@ -190,17 +190,4 @@ fn project() -> TestRepo {
         .write("ui/app.ts", "")
         .commit("Add the rest");
     checkout
-}
-
-fn git(directory: &std::path::Path, arguments: &[&str]) {
-    let output = codewake_tests::git()
-        .current_dir(directory)
-        .args(arguments)
-        .output()
-        .unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
 }
