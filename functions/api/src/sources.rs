@@ -5,7 +5,7 @@ use codewake_access::github::Repository;
 use codewake_git::{RemoteUrl, Transport};
 use codewake_store::filter::FilterUnion;
 use codewake_store::tenancy::{Access, Library, LibraryId, LibrarySource};
-use codewake_store::{Owner, Source, Trigger};
+use codewake_store::{Owner, Source};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -255,7 +255,7 @@ impl Api {
         if let Some(source) = &library.source {
             self.store
                 .repo(&source.repo_id)
-                .request_sync(Trigger::Change, Timestamp::now())?;
+                .queue_sync(Timestamp::now())?;
         }
         Ok(())
     }

@@ -52,7 +52,7 @@ impl Backend {
         #[cfg(not(feature = "cloud"))]
         if ["REDIS_URL", "MONGODB_URI", "S3_BUCKET"]
             .iter()
-            .all(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()))
+            .all(|name| codewake_ports::environment::variable(name).is_some())
         {
             return Err(Error::Invalid("REDIS_URL, MONGODB_URI and S3_BUCKET name a shared back end, which this build lacks; \
                  build with `--features cloud`, or unset one of them".to_owned()));
@@ -202,7 +202,7 @@ impl Backend {
         self.store.repo(repo).forget()
     }
 
-    /// Keeps the other commands and servers of an embedded home off a repository.
+    /// Keeps an embedded home's other commands, and its servers' sync stages, off a repository.
     pub(crate) fn lock(&self, repo: &RepoId, on_wait: impl FnOnce()) -> Result<Option<File>> {
         let locks = self.home().map(Locks::in_home);
         locks.map(|locks| locks.lock(repo, on_wait)).transpose()

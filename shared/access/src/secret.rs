@@ -1,5 +1,6 @@
 //! Text that must stay out of logs, events and responses.
 
+use codewake_ports::environment;
 use std::fmt;
 
 use aws_lc_rs::{digest, hmac, rand};
@@ -26,8 +27,7 @@ impl Secret {
 
     /// The value of an environment variable, unless it is unset or blank.
     pub fn from_env(variable: &str) -> Option<Self> {
-        let secret = Self::new(&std::env::var(variable).ok()?);
-        (!secret.0.is_empty()).then_some(secret)
+        environment::variable(variable).map(Self)
     }
 
     pub fn expose(&self) -> &str {

@@ -38,7 +38,7 @@ pub use lease::{Acquired, LEASE_DURATION, Lease};
 pub use log::{Analyzed, Log, LoggedCommit, SymbolEdit, SymbolEvent, SymbolLog};
 pub use manifest::{FileWork, Manifest, ManifestFile, Route, TreeFile};
 pub use plan::{Plan, Standing, Tree};
-pub use queue::{PATIENCE, Requested, Tick, Trigger};
+pub use queue::{PATIENCE, Requested, Tick};
 pub use receipts::{FileOutcome, FileReceipt, Outstanding, Progress};
 pub use repo::Repo;
 pub use shards::Shards;

@@ -18,14 +18,6 @@ const TICK_LIMIT: usize = 10_000;
 /// How long a sync may show no progress before the timer publishes its events again.
 pub const PATIENCE: SignedDuration = SignedDuration::from_mins(2);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trigger {
-    /// Refused while a sync is in flight, and past the limit.
-    Manual { per_hour: usize },
-    /// A push, new settings or the command line. It queues behind a sync that may have missed it.
-    Change,
-}
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Requested {
     /// A sync that has yet to look at the source will run under this token.
@@ -52,10 +44,10 @@ pub(crate) fn next_sync_after(now: Timestamp) -> Timestamp {
 }
 
 impl Repo {
-    /// Queues a sync and publishes `sync.requested`.
-    pub fn request_sync(&self, trigger: Trigger, now: Timestamp) -> Result<Requested> {
+    /// Queues a sync that someone asked for, unless one is in flight or they asked too often.
+    pub fn request_sync(&self, per_hour: usize, now: Timestamp) -> Result<Requested> {
         let (requested, source) =
-            self.update_source(|source| (source.request(trigger, now), source.clone()))?;
+            self.update_source(|source| (source.request(per_hour, now), source.clone()))?;
 
         if let Requested::Queued(token) = &requested {
             self.announce(&source, token)?;
@@ -63,7 +55,7 @@ impl Repo {
         Ok(requested)
     }
 
-    /// The same for a [`Trigger::Change`], which is never refused.
+    /// Queues a sync for a push, new settings or the command line, behind any that may have missed it.
     pub fn queue_sync(&self, now: Timestamp) -> Result<TraceId> {
         let (token, source) = self.update_source(|source| (source.enqueue(now), source.clone()))?;
         self.announce(&source, &token)?;
@@ -128,22 +120,20 @@ enum Turn {
 }
 
 impl Source {
-    fn request(&mut self, trigger: Trigger, now: Timestamp) -> Requested {
-        if let Trigger::Manual { per_hour } = trigger {
-            if let Some(token) = self.in_flight() {
-                return Requested::InFlight(token.clone());
-            }
-
-            let recent = &mut self.work.manual_triggers;
-            recent.retain(|&time| time + RATE_WINDOW > now);
-            if let Some(excess) = recent.len().checked_sub(per_hour) {
-                let frees_a_place = *recent.get(excess).unwrap_or(&now) + RATE_WINDOW;
-                return Requested::Limited {
-                    retry_after: now.duration_until(frees_a_place),
-                };
-            }
-            recent.push(now);
+    fn request(&mut self, per_hour: usize, now: Timestamp) -> Requested {
+        if let Some(token) = self.in_flight() {
+            return Requested::InFlight(token.clone());
         }
+
+        let recent = &mut self.work.manual_triggers;
+        recent.retain(|&time| time + RATE_WINDOW > now);
+        if let Some(excess) = recent.len().checked_sub(per_hour) {
+            let frees_a_place = *recent.get(excess).unwrap_or(&now) + RATE_WINDOW;
+            return Requested::Limited {
+                retry_after: now.duration_until(frees_a_place),
+            };
+        }
+        recent.push(now);
 
         Requested::Queued(self.enqueue(now))
     }

@@ -13,7 +13,6 @@ use codewake_parse_file::ParseFile;
 use codewake_pipeline::Backend;
 use codewake_ports::delivery::{Delivery, Settings, Until};
 use codewake_ports::{Context, Deadline, DirectInvoker, Entry, Outcome, Result, Stage};
-use codewake_store::Trigger;
 use codewake_tests::TestRepo;
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -157,8 +156,7 @@ pub fn sync_with(home: &Home, checkout: &TestRepo, sabotage: Sabotage) -> Run {
     let invoker = DirectInvoker::new(backend.ports().clone(), stages.into());
 
     let repo = backend.store().repo(&repo_id(checkout));
-    repo.request_sync(Trigger::Change, Timestamp::now())
-        .unwrap();
+    repo.queue_sync(Timestamp::now()).unwrap();
 
     let settings = Settings {
         max_tries: 2,

@@ -5,7 +5,7 @@ use codewake_contracts::analysis::ChangeKind;
 use codewake_pipeline::Request;
 use codewake_ports::delivery::Until;
 use codewake_query::{LogQuery, Repository};
-use codewake_store::{History, Trigger};
+use codewake_store::History;
 use codewake_tests::{RandomHistory, check_deltas};
 use jiff::Timestamp;
 
@@ -61,8 +61,7 @@ fn an_engine_that_stays_warm_saves_what_a_restored_one_would() {
     let delivery = server.delivery().unwrap();
     for _ in 0..8 {
         let repo = server.store().repo(&repo_id(history.grow(2).repo()));
-        repo.request_sync(Trigger::Change, Timestamp::now())
-            .unwrap();
+        repo.queue_sync(Timestamp::now()).unwrap();
         delivery.run(Until::Idle).unwrap();
     }
 

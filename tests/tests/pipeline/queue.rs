@@ -7,7 +7,7 @@ use codewake_contracts::{RepoId, TraceId};
 use codewake_ports::delivery::Until;
 use codewake_store::{
     Acquired, Failure, LEASE_DURATION, Lease, Owner, PATIENCE, Repo, Requested, Source, SyncState,
-    SyncStatus, Tip, Tree, Trigger,
+    SyncStatus, Tip, Tree,
 };
 use jiff::{SignedDuration, Timestamp};
 
@@ -24,8 +24,8 @@ fn registered(home: &Home) -> Repo {
     repo
 }
 
-fn queue(repo: &Repo, trigger: Trigger, now: Timestamp) -> TraceId {
-    match repo.request_sync(trigger, now).unwrap() {
+fn request(repo: &Repo, per_hour: usize, now: Timestamp) -> TraceId {
+    match repo.request_sync(per_hour, now).unwrap() {
         Requested::Queued(token) => token,
         refused => panic!("{refused:?}"),
     }
@@ -55,14 +55,14 @@ fn empty_tree() -> Tree {
 fn manual_triggers_are_refused_in_flight_and_past_the_limit() {
     let home = Home::new();
     let repo = registered(&home);
-    let manual = Trigger::Manual { per_hour: 2 };
+    let per_hour = 2;
     let start = Timestamp::now();
     let minute = |count| start + SignedDuration::from_mins(count);
 
     for now in [minute(0), minute(10)] {
-        let token = queue(&repo, manual, now);
+        let token = request(&repo, per_hour, now);
         assert_eq!(
-            repo.request_sync(manual, now).unwrap(),
+            repo.request_sync(per_hour, now).unwrap(),
             Requested::InFlight(token.clone())
         );
 
@@ -75,10 +75,10 @@ fn manual_triggers_are_refused_in_flight_and_past_the_limit() {
 
     let retry_after = SignedDuration::from_mins(40);
     assert_eq!(
-        repo.request_sync(manual, minute(20)).unwrap(),
+        repo.request_sync(per_hour, minute(20)).unwrap(),
         Requested::Limited { retry_after }
     );
-    queue(&repo, manual, minute(60));
+    request(&repo, per_hour, minute(60));
 }
 
 #[test]
@@ -86,11 +86,11 @@ fn a_push_during_a_sync_waits_for_it_and_is_not_lost() {
     let home = Home::new();
     let (repo, now) = (registered(&home), Timestamp::now());
 
-    let first = lease(&repo, &queue(&repo, Trigger::Change, now), now);
-    let second = queue(&repo, Trigger::Change, now);
+    let first = lease(&repo, &repo.queue_sync(now).unwrap(), now);
+    let second = repo.queue_sync(now).unwrap();
     assert_ne!(second, first.token);
     assert_eq!(
-        queue(&repo, Trigger::Change, now),
+        repo.queue_sync(now).unwrap(),
         second,
         "pushes that wait together share a sync"
     );
@@ -115,7 +115,7 @@ fn a_push_during_a_sync_waits_for_it_and_is_not_lost() {
 fn an_expired_lease_is_taken_over_and_its_holder_can_do_nothing() {
     let home = Home::new();
     let (repo, now) = (registered(&home), Timestamp::now());
-    let token = queue(&repo, Trigger::Change, now);
+    let token = repo.queue_sync(now).unwrap();
 
     let stalled = lease(&repo, &token, now);
     let successor = lease(&repo, &token, now + LEASE_DURATION);
@@ -157,7 +157,7 @@ fn the_timer_revives_a_sync_whose_request_was_lost_then_waits_an_hour() {
 
     // This handle's bus is dropped with the request on it.
     let now = Timestamp::now();
-    let token = queue(&home.repo(&checkout), Trigger::Change, now);
+    let token = home.repo(&checkout).queue_sync(now).unwrap();
 
     let server = home.open();
     let repo = server.store().repo(&repo_id(&checkout));

@@ -10,7 +10,7 @@ use codewake_pipeline::Phase;
 use codewake_ports::Result;
 use codewake_ports::delivery::Until;
 use codewake_ports::watch::Watcher;
-use codewake_store::{Requested, SyncState, SyncStatus, Trigger};
+use codewake_store::{SyncState, SyncStatus};
 use jiff::Timestamp;
 
 use crate::home::{Home, assert_same, rearrange, repo_id, request, small_project};
@@ -48,10 +48,7 @@ fn index_may_start_after_any_write_of_a_servers_sync() {
         let home = base.copy();
         let server = home.open();
         let repo = server.store().repo(&repo_id(&checkout));
-        let Ok(Requested::Queued(token)) = repo.request_sync(Trigger::Change, Timestamp::now())
-        else {
-            panic!("no sync was queued");
-        };
+        let token = repo.queue_sync(Timestamp::now()).unwrap();
 
         let (halted, halts) = mpsc::channel();
         let halt = Halt {

@@ -4,7 +4,6 @@ use axum::Json;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use codewake_git::RemoteUrl;
-use codewake_store::Trigger;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -165,7 +164,7 @@ fn queue_syncs(api: &Api, delivery: &Delivery) -> Result<bool> {
             .source()?
             .is_some_and(|source| delivery.concerns(source.git_ref.as_deref()))
         {
-            repo.request_sync(Trigger::Change, Timestamp::now())?;
+            repo.queue_sync(Timestamp::now())?;
             queued = true;
         }
     }

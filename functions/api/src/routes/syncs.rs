@@ -4,7 +4,7 @@ use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use codewake_contracts::{CommitSha, Run, TraceId};
-use codewake_store::{Progress, Requested, SyncRecord, SyncState, SyncStatus, Trigger};
+use codewake_store::{Progress, Requested, SyncRecord, SyncState, SyncStatus};
 use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -140,10 +140,7 @@ fn trigger(view: &RepoView) -> Result<Queued> {
 
     let per_hour = view.api.settings.syncs_per_hour;
     let now = Timestamp::now();
-    match view
-        .records()
-        .request_sync(Trigger::Manual { per_hour }, now)?
-    {
+    match view.records().request_sync(per_hour, now)? {
         Requested::Queued(token) => Ok(Queued { token }),
         Requested::InFlight(token) => {
             Err(Problem::conflict("a sync is already queued or running").with_token(token))

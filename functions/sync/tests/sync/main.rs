@@ -12,7 +12,7 @@ use codewake_pipeline::Backend;
 use codewake_ports::delivery::Until;
 use codewake_ports::watch::Watcher;
 use codewake_ports::{Entry, Ports, Result};
-use codewake_store::{Failure, Owner, Repo, Requested, Source, SyncRecord, Trigger};
+use codewake_store::{Failure, Owner, Repo, Source, SyncRecord};
 use codewake_sync::SyncStage;
 use codewake_tests::{TestRepo, run_git as git};
 use jiff::Timestamp;
@@ -106,14 +106,7 @@ impl World {
 
     fn request(&self) -> TraceId {
         self.tap.events.lock().unwrap().clear();
-        match self
-            .repo
-            .request_sync(Trigger::Change, Timestamp::now())
-            .unwrap()
-        {
-            Requested::Queued(token) => token,
-            refused => panic!("{refused:?}"),
-        }
+        self.repo.queue_sync(Timestamp::now()).unwrap()
     }
 
     fn deliver(&self) {
