@@ -3,6 +3,7 @@
 use codewake_contracts::analysis::{Analysis, Break, Semver};
 use codewake_contracts::graph::Node;
 use codewake_query::answer::Report;
+use itertools::Itertools;
 
 use super::analysis::broken_name;
 use crate::text::{count, printable};
@@ -222,7 +223,18 @@ fn prose(sentence: &str) -> String {
         }
         code(bare.trim_matches('`')) + &word[bare.len()..]
     };
-    sentence.split(' ').map(quote).collect::<Vec<_>>().join(" ")
+    let is_open_span = |word: &str| word.starts_with('`') && word.matches('`').count() == 1;
+    let words = sentence
+        .split(' ')
+        .map(str::to_owned)
+        .coalesce(|word, next| {
+            if is_open_span(&word) {
+                Ok(format!("{word} {next}"))
+            } else {
+                Err((word, next))
+            }
+        });
+    words.map(|word| quote(&word)).join(" ")
 }
 
 fn is_hyphenated(word: &str) -> bool {
@@ -240,6 +252,13 @@ mod tests {
             prose("Removes Context.Keys, <img> and @team's [a](b) from 1,200 go-files."),
             "Removes `Context.Keys`, `<img>` and `@team's` `[a](b)` from 1,200 go-files."
         );
+    }
+
+    #[test]
+    fn a_quoted_command_stays_one_span() {
+        let sentence = "Run `git fetch --unshallow`, then index.";
+        assert_eq!(prose(sentence), sentence);
+        assert_eq!(prose("An open `span <img>"), "An open `span <img>`");
     }
 
     #[test]
