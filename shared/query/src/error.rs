@@ -42,11 +42,12 @@ pub enum QueryError {
     NotIndexed(RepoId),
 
     #[error(
-        "commit {short} is outside the indexed history; index again with --history all, \
+        "commit {short} is outside the indexed history; index again {how}, \
          or ask for the diff {short}~1..{short}",
+        how = if *.docs_only { "without --docs-only" } else { "with --history all" },
         short = .commit.short()
     )]
-    NotAnalyzed { commit: CommitSha },
+    NotAnalyzed { commit: CommitSha, docs_only: bool },
 
     #[error("`{0}` is not a synced commit of this repository")]
     NotSynced(String),

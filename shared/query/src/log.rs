@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use crate::answer::{Commit, Listing, LogEntry};
 use crate::history::History;
-use crate::{QueryError, Repository, Result};
+use crate::{Repository, Result};
 
 #[derive(Clone, Debug, Default)]
 pub struct LogQuery {
@@ -29,7 +29,7 @@ impl Repository {
             .map_or_else(|| self.tip(), |at| self.resolve(at))?;
         let history = self.history(&tip)?;
         if history.commits().is_empty() && tip != self.tip()? {
-            return Err(QueryError::NotAnalyzed { commit: tip });
+            return Err(self.not_analyzed(tip));
         }
 
         let commits = history.commits();
@@ -76,7 +76,10 @@ impl Repository {
             .commits()
             .iter()
             .any(|logged| logged.commit.provisional);
-        let note = if self.source()?.in_flight().is_some() {
+        let source = self.source()?;
+        let note = if source.docs_only {
+            "only the docs are indexed; index again without --docs-only for the history"
+        } else if source.in_flight().is_some() {
             "the sync that analyses the history has not finished"
         } else if is_shallow {
             "this shallow clone lacks the older commits; run `git fetch --unshallow` and index again"

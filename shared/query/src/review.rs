@@ -1,11 +1,12 @@
 //! What a commit, a range or uncommitted work did.
 
+use std::convert::identity;
 use std::slice;
 
 use codewake_contracts::CommitSha;
 use codewake_contracts::delta::Delta;
 use codewake_engine::analysis::{Evidence, Scope, analyze};
-use codewake_store::CommitEvidence;
+use codewake_store::{CommitEvidence, Source};
 
 use crate::answer::{Churn, Commit, Report};
 use crate::hidden::Hidden;
@@ -22,10 +23,18 @@ impl Repository {
         let mut delta = self
             .repo()
             .delta(&commit)?
-            .ok_or(QueryError::NotAnalyzed { commit })?;
+            .ok_or_else(|| self.not_analyzed(commit))?;
 
         self.hidden()?.withhold_from_delta(&mut delta);
         Ok(delta)
+    }
+
+    pub(crate) fn not_analyzed(&self, commit: CommitSha) -> QueryError {
+        let explain = |source: Source| QueryError::NotAnalyzed {
+            commit,
+            docs_only: source.docs_only,
+        };
+        self.source().map_or_else(identity, explain)
     }
 
     /// The stored analysis of a commit.
@@ -37,7 +46,7 @@ impl Repository {
             .pop()
             .flatten();
         let CommitEvidence { commit, evidence } = stored
-            .ok_or(QueryError::NotAnalyzed { commit })?
+            .ok_or_else(|| self.not_analyzed(commit))?
             .evidence()?;
 
         let about = Commit::new(&commit.author, commit.time, &commit.subject);

@@ -49,7 +49,7 @@ fn report(repository: &Repository, revision: Option<&str>) -> Result<Report, Que
     };
 
     match repository.show(commit) {
-        Err(QueryError::NotAnalyzed { commit }) => {
+        Err(QueryError::NotAnalyzed { commit, .. }) => {
             repository.diff(Some(&format!("{commit}~1..{commit}")))
         }
         shown => shown,

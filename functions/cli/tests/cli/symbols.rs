@@ -278,6 +278,16 @@ fn a_docs_only_index_says_why_it_has_no_symbol() {
             "index again without --docs-only",
         );
     }
+    for command in ["show", "delta"] {
+        assert_has(
+            &home.refusal(&[command, "HEAD"]),
+            "index again without --docs-only",
+        );
+    }
+    assert_has(
+        &home.exits(0, &["log"]).err,
+        "index again without --docs-only",
+    );
     assert_eq!(home.json(&["symbol", "Responses"])["kind"], "section");
 
     home.json(&["index"]);
