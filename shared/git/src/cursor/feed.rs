@@ -111,14 +111,16 @@ impl Feed {
         Ok(changes.collect())
     }
 
-    /// Reads uncommitted files from the disk. The result keeps the order of `edits`.
+    /// Reads uncommitted files. The result keeps the order of `edits`.
     pub fn read_edits(&self, edits: Vec<Edit>) -> Vec<Change> {
         let visible = edits.into_par_iter().filter(|edit| self.sees(&edit.path));
         let changes = visible.map(|edit| {
             let facts = edit.mode.map(|mode| match reader_of(&edit.path, mode) {
-                Some(reader) => edit.text().map_or(Facts::Unreadable, |text| {
-                    reader.extract(&text, self.previous(&edit.path))
-                }),
+                Some(reader) => edit
+                    .text(&self.repository)
+                    .map_or(Facts::Unreadable, |text| {
+                        reader.extract(&text, self.previous(&edit.path))
+                    }),
                 None => Facts::Opaque,
             });
             Change {

@@ -4,26 +4,36 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use git2::{DiffDelta, DiffOptions, Index, ObjectType, Oid, Tree};
+use git2::{DiffDelta, DiffOptions, FileMode, Index, ObjectType, Oid, Tree};
 
 use crate::content::screen;
 use crate::sparse::LeftOut;
 use crate::tree::push_name;
 use crate::{GitError, MAX_DEPTH, MAX_FILE_BYTES, Mode, Repository, Result};
 
-/// A path at which the disk differs from `HEAD`.
+/// A path at which the checkout differs from `HEAD`.
 pub(super) struct Edit {
     pub path: String,
     /// `None` if it was deleted.
     pub mode: Option<Mode>,
-    file: PathBuf,
+    place: Place,
+}
+
+enum Place {
+    Disk(PathBuf),
+    /// The blob that is staged for a file which a sparse checkout leaves out.
+    Staged(Oid),
 }
 
 impl Edit {
     /// `None` for a file that would be passed over, or cannot be read.
-    pub fn text(&self) -> Option<Vec<u8>> {
+    pub fn text(&self, repository: &Repository) -> Option<Vec<u8>> {
+        let path = match &self.place {
+            Place::Disk(path) => path,
+            Place::Staged(blob) => return repository.read_blob(*blob).ok()?.ok(),
+        };
         let mut bytes = Vec::new();
-        let mut file = File::open(&self.file).ok()?.take(MAX_FILE_BYTES as u64 + 1);
+        let mut file = File::open(path).ok()?.take(MAX_FILE_BYTES as u64 + 1);
         file.read_to_end(&mut bytes).ok()?;
         screen(&bytes).is_ok().then_some(bytes)
     }
@@ -79,7 +89,12 @@ fn compare(
     let edits = diff
         .deltas()
         .filter_map(|delta| edit(root, &delta, left_out));
-    let mut edits: Vec<Edit> = edits.collect();
+    let staged = git.diff_tree_to_index(head.as_ref(), None, Some(&mut options))?;
+    let staged = staged
+        .deltas()
+        .filter_map(|delta| edit_off_the_disk(root, &delta, left_out));
+
+    let mut edits: Vec<Edit> = edits.chain(staged).collect();
     edits.sort_by(|left, right| left.path.cmp(&right.path));
     edits.dedup_by(|left, right| left.path == right.path);
     Ok((head.map(|tree| tree.id()), edits))
@@ -114,11 +129,37 @@ fn edit(root: &Path, delta: &DiffDelta, left_out: &LeftOut) -> Option<Edit> {
         return None;
     }
 
+    Some(Edit {
+        path: path_of(names),
+        mode,
+        place: Place::Disk(file),
+    })
+}
+
+/// Where a sparse checkout leaves a file out, the index decides.
+fn edit_off_the_disk(root: &Path, delta: &DiffDelta, left_out: &LeftOut) -> Option<Edit> {
+    let staged = delta.new_file();
+    let names = staged
+        .path_bytes()
+        .filter(|names| left_out.contains(names))?;
+    let mode = match staged.mode() {
+        FileMode::Link => Mode::Symlink,
+        FileMode::Unreadable | FileMode::Commit | FileMode::Tree => return None,
+        _ => Mode::File,
+    };
+    (!root.join(staged.path()?).exists()).then(|| Edit {
+        path: path_of(names),
+        mode: Some(mode),
+        place: Place::Staged(staged.id()),
+    })
+}
+
+fn path_of(names: &[u8]) -> String {
     let mut path = String::new();
     for name in names.split(|&byte| byte == b'/') {
         push_name(&mut path, name);
         path.push('/');
     }
     path.pop();
-    Some(Edit { path, mode, file })
+    path
 }

@@ -164,6 +164,30 @@ fn uncommitted(checkout: &Path) -> Result<Vec<String>, GitError> {
 }
 
 #[test]
+fn what_is_staged_outside_a_sparse_checkout_counts() {
+    let repo = TestRepo::with_files(&[
+        ("in/a.go", "package a\n"),
+        ("out/edited.go", "package a\n"),
+        ("out/gone.go", "package a\n"),
+    ]);
+    repo.write("out/edited.go", "package a\nfunc Edited() {}\n")
+        .write("out/new.go", "package a\n")
+        .remove("out/gone.go")
+        .commit("Change what is outside");
+    git(repo.path(), &["sparse-checkout", "set", "in"]);
+    git(repo.path(), &["reset", "--soft", "HEAD^"]);
+    assert_eq!(
+        uncommitted(repo.path()).unwrap(),
+        ["out/edited.go", "out/gone.go", "out/new.go"]
+    );
+
+    let mut cursor = Cursor::new(Repository::discover(repo.path()).unwrap());
+    cursor.advance_to_workdir().unwrap();
+    let chunks = cursor.engine().facts("out/edited.go").unwrap().chunks();
+    assert_eq!(chunks.last().unwrap().name, "Edited");
+}
+
+#[test]
 fn what_a_sparse_checkout_leaves_out_is_not_deleted() {
     let names = [
         "root.go",
