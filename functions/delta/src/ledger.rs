@@ -90,6 +90,11 @@ impl<'a> Ledger<'a> {
         self.flush()
     }
 
+    /// Whether no event waits any more, as when the repository was forgotten meanwhile.
+    pub fn is_settled(&self) -> bool {
+        self.outcomes.iter().all(Option::is_some)
+    }
+
     /// Answers for each event. Those that the walk did not reach get its error, or else are deferred.
     pub fn close(mut self, walk: Result<()>) -> Result<Vec<Outcome>> {
         let rest = match self.flush().and(walk) {
@@ -134,6 +139,9 @@ impl<'a> Ledger<'a> {
         }
         self.repo.ports().bus.publish(events)?;
 
+        if !positions.is_empty() && self.repo.sweep_if_forgotten()? {
+            self.outcomes.fill(Some(Outcome::Done));
+        }
         for position in positions {
             self.outcomes[position] = Some(Outcome::Done);
         }

@@ -54,7 +54,9 @@ impl Delta {
 
             ledger.missing_blob = lacked;
             match ledger.record(commit, delta) {
-                Ok(()) if !context.deadline.has_passed() => ControlFlow::Continue(()),
+                Ok(()) if !ledger.is_settled() && !context.deadline.has_passed() => {
+                    ControlFlow::Continue(())
+                }
                 stop => ControlFlow::Break(stop),
             }
         });

@@ -97,8 +97,7 @@ impl StoredDelta {
 
 impl Repo {
     pub fn put_deltas(&self, deltas: impl IntoIterator<Item = EncodedDelta>) -> Result<()> {
-        self.write(deltas.into_iter().map(|delta| Write::Put(DELTAS, delta.0)))?;
-        self.sweep_if_forgotten().map(drop)
+        self.write(deltas.into_iter().map(|delta| Write::Put(DELTAS, delta.0)))
     }
 
     /// One answer for each commit, in order.

@@ -22,13 +22,13 @@ impl Repo {
             })?;
         }
 
-        self.ports().bus.forget(self.id())?;
         self.delete_contents()?;
         self.delete_source()
     }
 
     /// Deletes what a batch wrote after `forget` had passed. Each stage's last write calls it.
-    pub(crate) fn sweep_if_forgotten(&self) -> Result<bool> {
+    /// Says whether the repository is forgotten.
+    pub fn sweep_if_forgotten(&self) -> Result<bool> {
         let is_forgotten = self.source()?.is_none_or(|source| source.work.forgotten);
         if is_forgotten {
             self.delete_contents()?;
@@ -37,6 +37,8 @@ impl Repo {
     }
 
     fn delete_contents(&self) -> Result<()> {
+        self.ports().bus.forget(self.id())?;
+
         let everything = |&collection| Write::DeletePrefix(collection, String::new());
         self.write(DERIVED.iter().map(everything))?;
         self.ports().mirror.remove(self.id())?;

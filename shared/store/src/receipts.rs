@@ -115,10 +115,10 @@ impl Repo {
         let record = receipt(&subject.snapshot_id, FILES, &id, files.len())?;
         self.records()
             .put(RECEIPTS, record.with_body(codec::encode_json(files)?))?;
-        self.sweep_if_forgotten()?;
         self.ports()
             .bus
-            .publish([SnapshotProgress::new(subject, &id)])
+            .publish([SnapshotProgress::new(subject, &id)])?;
+        self.sweep_if_forgotten().map(drop)
     }
 
     /// Notes that these commits are analysed, or why they will not be, and settles the run if it can.

@@ -1,13 +1,16 @@
 //! The store does not grow with the number of syncs, and `gc` and `forget` delete just what they should.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use codewake_contracts::RunStatus;
+use codewake_contracts::{RunStatus, StageName};
 use codewake_pipeline::{Backend, Request};
-use codewake_ports::watch::Counter;
-use codewake_ports::{Collection, Record};
-use codewake_store::{Collected, FORMAT_VERSION, History};
+use codewake_ports::delivery::{Settings, Until};
+use codewake_ports::watch::{Counter, Watcher};
+use codewake_ports::{Collection, Ports, Record};
+use codewake_store::{Collected, FORMAT_VERSION, History, Repo};
 use codewake_tests::{RandomHistory, TestRepo};
+use jiff::Timestamp;
 use serde_json::json;
 
 use crate::home::{Home, assert_same, rearrange, repo_id, request, small_project};
@@ -142,6 +145,87 @@ fn forget_removes_one_repository_whole() {
         (again.files_parsed, again.commits_analyzed, again.docs.added),
         (4, 3, 1)
     );
+}
+
+/// Forgets a repository after one write of the stages that follow its sync stage.
+struct Forgetter {
+    writes_left: AtomicU64,
+    repo: Repo,
+}
+
+impl Watcher for Forgetter {
+    fn after(&self, call: &'static str, _bytes: usize) -> codewake_ports::Result<()> {
+        let is_write = ["write", "swap", "put", "append"]
+            .iter()
+            .any(|verb| call.ends_with(verb));
+        if is_write && self.writes_left.fetch_sub(1, Ordering::SeqCst) == 1 {
+            self.repo.forget()?;
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn forget_during_a_run_leaves_nothing_behind() {
+    let checkout = small_project();
+    let (base, id) = (Home::of(&checkout), repo_id(&checkout));
+    rearrange(&checkout);
+
+    for write in 1.. {
+        let home = base.copy();
+        let server = home.open();
+        let repo = server.store().repo(&id);
+        repo.queue_sync(Timestamp::now()).unwrap();
+
+        let mut sync_only = Settings::default();
+        sync_only
+            .stages
+            .retain(|&stage, _| stage == StageName::Sync);
+        let syncing = server.clone().with_settings(sync_only);
+        syncing.delivery().unwrap().run(Until::Idle).unwrap();
+
+        let forgetter = Forgetter {
+            writes_left: write.into(),
+            repo: repo.clone(),
+        };
+        let rest = server.watched(Arc::new(forgetter)).unwrap();
+        rest.delivery().unwrap().run(Until::Idle).unwrap();
+        if repo.source().unwrap().is_some() {
+            return assert!(write > 10, "a run makes more than {write} writes");
+        }
+
+        let Ports {
+            objects,
+            records,
+            bus,
+            ..
+        } = repo.ports();
+        let mut left: Vec<_> = objects
+            .list("")
+            .unwrap()
+            .into_iter()
+            .map(|object| object.key)
+            .collect();
+        for name in [
+            "syncs",
+            "receipts",
+            "documents",
+            "graph_deltas",
+            "commit_analyses",
+            "code_graph_artifacts",
+            "indexing_runs",
+        ] {
+            let rows = records.count(Collection(name), "").unwrap();
+            left.extend((rows > 0).then(|| format!("{rows} {name}")));
+        }
+        left.extend(
+            bus.retained(&id)
+                .unwrap()
+                .iter()
+                .map(|entry| entry.stream.to_string()),
+        );
+        assert_eq!(left, [""; 0], "after write {write}");
+    }
 }
 
 #[test]
