@@ -84,17 +84,16 @@ fn compare(
         .ignore_filemode(true)
         .ignore_submodules(true)
         .update_index(false);
-    let diff = git.diff_tree_to_workdir_with_index(head.as_ref(), Some(&mut options))?;
+    let mut diff = git.diff_tree_to_index(head.as_ref(), None, Some(&mut options))?;
+    let off_the_disk = |delta| edit_off_the_disk(root, &delta, left_out);
+    let staged: Vec<Edit> = diff.deltas().filter_map(off_the_disk).collect();
 
-    let edits = diff
+    diff.merge(&git.diff_index_to_workdir(None, Some(&mut options))?)?;
+    let on_the_disk = diff
         .deltas()
         .filter_map(|delta| edit(root, &delta, left_out));
-    let staged = git.diff_tree_to_index(head.as_ref(), None, Some(&mut options))?;
-    let staged = staged
-        .deltas()
-        .filter_map(|delta| edit_off_the_disk(root, &delta, left_out));
 
-    let mut edits: Vec<Edit> = edits.chain(staged).collect();
+    let mut edits: Vec<Edit> = on_the_disk.chain(staged).collect();
     edits.sort_by(|left, right| left.path.cmp(&right.path));
     edits.dedup_by(|left, right| left.path == right.path);
     Ok((head.map(|tree| tree.id()), edits))
