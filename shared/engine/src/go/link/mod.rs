@@ -132,19 +132,18 @@ impl Linker {
 
     /// Links for the declarations that keep nothing, in the plan's order, and how many are new.
     fn renew_stale(&self, plan: &Plan, precedent: Option<&Precedent>) -> (Vec<Arc<Links>>, usize) {
-        let guide = precedent.and_then(|it| it.guide_to(&self.program, plan.stale().count()));
-        let known: Vec<_> = plan
-            .stale()
-            .map(|(path, position)| guide.as_ref()?.links(path, position))
-            .collect();
+        let stale: Vec<_> = plan.stale().collect();
+        let guide = precedent.and_then(|it| it.guide_to(&self.program, stale.len()));
 
-        let unknown = plan
-            .stale()
-            .zip(&known)
-            .filter(|(_, known)| known.is_none());
-        let unknown: Vec<_> = unknown
-            .filter_map(|((path, position), _)| self.program.decl(path, position))
-            .collect();
+        let (mut known, mut unknown) = (Vec::new(), Vec::new());
+        for (path, position) in stale {
+            let links = guide.as_ref().and_then(|guide| guide.links(path, position));
+            if links.is_none() {
+                unknown.extend(self.program.decl(path, position));
+            }
+            known.push(links);
+        }
+
         let mut linked = self.link(&unknown).into_iter();
         let all = known
             .into_iter()
