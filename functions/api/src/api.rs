@@ -7,7 +7,7 @@ use std::sync::Arc;
 use axum::Json;
 use codewake_access::{Credentials, Secret};
 use codewake_git::HostPolicy;
-use codewake_git::settings::positive;
+use codewake_ports::environment::positive;
 use codewake_query::SnapshotCache;
 use codewake_store::Store;
 use codewake_store::tenancy::Tenancy;
@@ -16,8 +16,8 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::problem::{Problem, Result};
 
-const DEFAULT_SYNCS_PER_HOUR: u64 = 5;
-const DEFAULT_MAX_MIRROR_MB: u64 = 1024;
+const DEFAULT_SYNCS_PER_HOUR: u32 = 5;
+const DEFAULT_MAX_MIRROR_MB: u32 = 1024;
 
 /// A dry run fetches while its request waits, so only a few run at once.
 const CONCURRENT_DRY_RUNS: usize = 4;
@@ -35,7 +35,7 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    fn from_env() -> codewake_git::Result<Self> {
+    fn from_env() -> codewake_ports::Result<Self> {
         let syncs_per_hour = positive("CODEWAKE_SYNCS_PER_HOUR")?.unwrap_or(DEFAULT_SYNCS_PER_HOUR);
         let max_mirror_mb =
             positive("CODEWAKE_MAX_QUERY_MIRROR_MB")?.unwrap_or(DEFAULT_MAX_MIRROR_MB);
@@ -43,7 +43,7 @@ impl Settings {
         Ok(Self {
             hosts: HostPolicy::from_env(),
             syncs_per_hour: syncs_per_hour as usize,
-            max_mirror_bytes: max_mirror_mb << 20,
+            max_mirror_bytes: u64::from(max_mirror_mb) << 20,
             webhook_secret: Secret::from_env("GITHUB_WEBHOOK_SECRET"),
         })
     }

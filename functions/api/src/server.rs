@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::serve::ListenerExt;
-use codewake_git::settings::positive;
 use codewake_pipeline::Backend;
 use codewake_ports::delivery::{Delivery, Until};
+use codewake_ports::environment::positive;
 use codewake_ports::{Error, Result};
 use codewake_store::Store;
 use jiff::Timestamp;
@@ -18,7 +18,7 @@ use tokio::time::MissedTickBehavior;
 use crate::metrics::Metrics;
 use crate::{Api, router};
 
-const DEFAULT_TICK_SECONDS: u64 = 5 * 60;
+const DEFAULT_TICK_SECONDS: u32 = 5 * 60;
 
 /// How long requests and batches get to finish after a signal. What is cut short is resumed.
 const GRACE: Duration = Duration::from_secs(10);
@@ -45,7 +45,7 @@ impl Server {
                 .delivery()?
                 .observe(move |stage, _, tally| metrics.count(stage, tally)),
             backend: backend.clone(),
-            tick: Duration::from_secs(tick),
+            tick: Duration::from_secs(tick.into()),
         })
     }
 

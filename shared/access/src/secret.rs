@@ -1,9 +1,9 @@
 //! Text that must stay out of logs, events and responses.
 
-use codewake_ports::environment;
 use std::fmt;
 
 use aws_lc_rs::{digest, hmac, rand};
+use codewake_ports::environment;
 use serde::Deserialize;
 
 /// A credential. It has no `Display` and no `Serialize`, so leaking one takes a call to

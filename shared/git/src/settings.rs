@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
-use codewake_ports::environment;
+use codewake_ports::environment::positive;
 
 use crate::{HostPolicy, Result};
 
@@ -50,15 +50,12 @@ impl FetchRules {
 }
 
 pub(crate) fn timeout() -> Result<Duration> {
-    Ok(positive(TIMEOUT)?.map_or(DEFAULT_TIMEOUT, Duration::from_secs))
+    Ok(positive(TIMEOUT)?.map_or(DEFAULT_TIMEOUT, |seconds| {
+        Duration::from_secs(seconds.into())
+    }))
 }
 
 /// The bytes of a variable that is given in megabytes.
 pub(crate) fn megabytes(name: &'static str) -> Result<Option<u64>> {
-    Ok(positive(name)?.map(|megabytes| megabytes << 20))
-}
-
-/// Reads a variable that holds a count. Unset and empty are the same.
-pub fn positive(name: &'static str) -> Result<Option<u64>> {
-    Ok(environment::positive(name)?.map(u64::from))
+    Ok(positive(name)?.map(|megabytes| u64::from(megabytes) << 20))
 }
