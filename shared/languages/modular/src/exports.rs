@@ -38,15 +38,20 @@ pub fn follow<E: Exports>(
     let mut visited = FxHashSet::default();
 
     while let Some((module, name)) = next.take().or_else(|| pending.pop()) {
-        match exports.export(module, name) {
+        let forwarded = match exports.export(module, name) {
             Export::Declared(declaration) => return Some(declaration),
-            _ if !visited.insert((module, name)) => {}
-            Export::Forwarded(module, name) => next = Some((module, name)),
-            Export::Absent => {
-                for star in exports.stars(module).into_iter().rev() {
-                    if exports.is_starred(star, name) {
-                        pending.push((star, name));
-                    }
+            Export::Forwarded(module, name) => Some((module, name)),
+            Export::Absent => None,
+        };
+        if !visited.insert((module, name)) {
+            continue;
+        }
+
+        next = forwarded;
+        if forwarded.is_none() {
+            for star in exports.stars(module).into_iter().rev() {
+                if exports.is_starred(star, name) {
+                    pending.push((star, name));
                 }
             }
         }

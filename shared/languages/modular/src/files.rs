@@ -1,6 +1,5 @@
 //! The source files of one tree, and what differs between two trees.
 
-use std::collections::hash_map::Entry;
 use std::hash::Hash;
 use std::sync::Arc;
 use std::{array, ptr};
@@ -128,14 +127,15 @@ impl<M: Module> Files<M> {
         }
 
         for directory in path::ancestors(path::directory(path)) {
-            match self
-                .shard_mut(directory)
-                .directories
-                .entry(directory.into())
-            {
-                entry if facts.is_some() => *entry.or_default() += 1,
-                Entry::Occupied(count) if *count.get() == 1 => drop(count.remove()),
-                entry => drop(entry.and_modify(|count| *count -= 1)),
+            let directories = &mut self.shard_mut(directory).directories;
+            let count = directories.entry(directory.into()).or_default();
+            *count = if facts.is_some() {
+                *count + 1
+            } else {
+                *count - 1
+            };
+            if *count == 0 {
+                directories.remove(directory);
             }
         }
     }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use crate::extract::{Grammar, extract};
-use crate::facts::{NAMESPACE, OWN, REQUIRED, Source};
+use crate::facts::{OWN, Source, is_whole_module};
 use crate::program::{is_relative, package_name};
 use crate::stdlib;
 use crate::syntax::{self, Kind, Role, Tree};
@@ -148,7 +148,7 @@ fn imported(specifier: &str, name: &str, local: &str) -> Option<Route> {
     };
     (specifier != OWN && !is_relative(specifier)).then(|| Route {
         import: Some(package_name(specifier).into()),
-        steps: Vec::from_iter((![NAMESPACE, REQUIRED].contains(&name)).then_some(step)),
+        steps: Vec::from_iter((!is_whole_module(name)).then_some(step)),
     })
 }
 

@@ -24,6 +24,11 @@ pub const REQUIRED: &str = "=";
 /// The specifier by which `export { name }` asks its own file.
 pub const OWN: &str = "";
 
+/// Whether what is imported in place of a name is the module itself.
+pub fn is_whole_module(name: &str) -> bool {
+    name == NAMESPACE || name == REQUIRED
+}
+
 const QUOTES: [char; 2] = ['"', '\''];
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]

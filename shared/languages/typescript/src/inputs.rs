@@ -16,9 +16,9 @@ pub fn widen(program: &Program, inquiry: &Inquiry, findings: &mut Findings) {
     if !program.files.has_directory("") {
         return;
     }
-    let mut inputs = Inputs {
+    let inputs = Inputs {
         program,
-        importers: None,
+        importers: OnceCell::new(),
         tests: OnceCell::new(),
         loaded: loaded_by_runners(program, inquiry),
     };
@@ -41,12 +41,17 @@ pub fn widen(program: &Program, inquiry: &Inquiry, findings: &mut Findings) {
 
 struct Inputs<'a> {
     program: &'a Program,
-    /// By the file name that a specifier ends in, the files that have it, with that specifier.
-    importers: Option<FxHashMap<&'a str, Vec<(&'a str, &'a str)>>>,
+    /// By the file name that their specifiers end in.
+    importers: OnceCell<FxHashMap<&'a str, Vec<Importer<'a>>>>,
     /// The files that have tests.
     tests: OnceCell<Vec<&'a str>>,
     /// The changed sources that a runner itself loads, each with the directory whose tests it bears on.
     loaded: FxHashMap<&'a str, &'a str>,
+}
+
+struct Importer<'a> {
+    file: &'a str,
+    specifier: &'a str,
 }
 
 /// What a runner's configuration imports, and the setup files whose exports a runner calls.
@@ -83,7 +88,7 @@ fn loaded_by_runners<'a>(
 
 impl<'a> Inputs<'a> {
     /// The source files on which a changed file bears.
-    fn users_of(&mut self, change: &'a FileChange) -> Option<(WideningCause, Vec<&'a str>)> {
+    fn users_of(&self, change: &'a FileChange) -> Option<(WideningCause, Vec<&'a str>)> {
         let (file, directory) = (change.path.as_str(), path::directory(&change.path));
         let is_ours = paths::claim(file).is_some();
         let digest = |facts: &Option<Facts>| Some(facts.as_ref()?.content::<Manifest>()?.digest);
@@ -145,27 +150,26 @@ impl<'a> Inputs<'a> {
         let test = snapshot
             .strip_suffix(".snap")
             .or(snapshot.strip_suffix(".snapshot"))?;
-        Some(
-            &self
-                .program
-                .files
-                .get(&test.replace("__snapshots__/", ""))?
-                .path,
-        )
+        let test = self
+            .program
+            .files
+            .get(&test.replace("__snapshots__/", ""))?;
+        Some(&test.path)
     }
 
     /// Those that import data, a style or an image.
-    fn importing(&mut self, asset: &str) -> Vec<&'a str> {
+    fn importing(&self, asset: &str) -> Vec<&'a str> {
         let program = self.program;
-        let importers = self.importers.get_or_insert_with(|| {
+        let importers = self.importers.get_or_init(|| {
             let mut importers = FxHashMap::<_, Vec<_>>::default();
             for file in program.files.iter() {
                 for specifier in &file.module.specifiers {
                     let name = path::file_name(specifier.split('?').next().unwrap_or_default());
+                    let file = &file.path;
                     importers
                         .entry(name)
                         .or_default()
-                        .push((file.path.as_str(), specifier.as_str()));
+                        .push(Importer { file, specifier });
                 }
             }
             importers
@@ -177,7 +181,7 @@ impl<'a> Inputs<'a> {
             .flatten();
         let found = names.flat_map(|name| {
             let candidates = importers.get(path::file_name(name)).into_iter().flatten();
-            candidates.filter(move |(file, specifier)| {
+            candidates.filter(move |Importer { file, specifier }| {
                 program
                     .layout
                     .places(file, specifier)
@@ -185,7 +189,7 @@ impl<'a> Inputs<'a> {
                     .any(|it| it == name)
             })
         });
-        found.map(|&(file, _)| file).collect()
+        found.map(|importer| importer.file).collect()
     }
 
     /// Data among tests may be read by those of the nearest directory that has any.

@@ -5,75 +5,86 @@ use std::hash::{BuildHasher, Hash};
 use codewake_engine::facts::Content;
 use codewake_engine::link::Lookup;
 use codewake_engine::path;
-use codewake_modular::{File, Module, Placed};
+use codewake_modular::{Module, Placed};
 use xxhash_rust::xxh3::{Xxh3DefaultBuilder, xxh3_64};
 
 use crate::facts::{Source, Unit};
 use crate::paths;
+use crate::program::SourceFile;
 
-type SourceFile = File<Source>;
+/// Saved links hold these numbers.
+enum Question {
+    Binding = 1,
+    Export = 2,
+    Exports = 3,
+    Manner = 4,
+    Specifier = 5,
+    Stem = 6,
+    Ambient = 7,
+    Setup = 8,
+    Boundaries = 9,
+    Assigned = 10,
+    Below = 11,
+}
 
 /// What does a file declare or import under this name, and of what shape?
 pub fn binding(file: &SourceFile, name: &str) -> Lookup {
-    about(1, file.place, name)
+    about(Question::Binding, file.place, name)
 }
 
 /// What does a file itself export under this name?
 pub fn export(file: &SourceFile, name: &str) -> Lookup {
-    about(2, file.place, name)
+    about(Question::Export, file.place, name)
 }
 
 /// Which names does a file itself export?
 pub fn exports(file: &SourceFile) -> Lookup {
-    about(3, file.place, "")
+    about(Question::Exports, file.place, "")
 }
 
 /// What kind of module is a file, and whose names does it pass on?
 pub fn manner(file: &SourceFile) -> Lookup {
-    about(4, file.place, "")
+    about(Question::Manner, file.place, "")
 }
 
 /// Where do the manifests say to look for what a file, or any beside it, imports by this specifier?
 pub fn specifier(file: &SourceFile, specifier: &str) -> Lookup {
-    about(
-        5,
-        xxh3_64(path::directory(&file.path).as_bytes()),
-        specifier,
-    )
+    let directory = xxh3_64(path::directory(&file.path).as_bytes());
+    about(Question::Specifier, directory, specifier)
 }
 
 /// Which source files have this path, but for an extension or an `/index`?
 pub fn stem(stem: &str) -> Lookup {
-    about(6, 0, stem)
+    about(Question::Stem, 0, stem)
 }
 
 /// Who declares this name globally or for another module, and of what shape?
 pub fn ambient(name: &str) -> Lookup {
-    about(7, 0, name)
+    about(Question::Ambient, 0, name)
 }
 
 /// Which files do the test runners load first?
 pub fn setup() -> Lookup {
-    about(8, 0, "")
+    about(Question::Setup, 0, "")
 }
 
 /// Which directories hold a project or a package?
 pub fn boundaries() -> Lookup {
-    about(9, 0, "")
+    about(Question::Boundaries, 0, "")
 }
 
 /// Which members do a file's statements assign to the top-level declaration of this name?
 pub fn assigned(file: &SourceFile, holder: &str) -> Lookup {
-    about(10, file.place, holder)
+    about(Question::Assigned, file.place, holder)
 }
 
 /// Which source files lie below this directory?
 pub fn below(directory: &str) -> Lookup {
-    about(11, 0, directory)
+    about(Question::Below, 0, directory)
 }
 
-fn about(question: u64, place: u64, subject: &str) -> Lookup {
-    Lookup::new(question, place, xxh3_64(subject.as_bytes()))
+fn about(question: Question, place: u64, subject: &str) -> Lookup {
+    Lookup::new(question as u64, place, xxh3_64(subject.as_bytes()))
 }
 
 fn fingerprint(answer: impl Hash) -> u64 {

@@ -4,7 +4,7 @@
 //! where it was made, and not wherever the type is used.
 
 use super::judge::{Aspect, Judge};
-use super::verdict::Way;
+use super::ruling::Way;
 use crate::check::{Fit, Flavor, GLOBAL, List, Site, Type};
 use crate::stdlib;
 use crate::syntax::Kind;
@@ -41,17 +41,12 @@ impl<'a> Judge<'_, 'a> {
             _ if self.depth >= MAX_DEPTH || !self.checker.step() => return Fit::Maybe,
             _ => {}
         }
-        let key = (given, wanted, way, self.is_trial);
-        if let Some(&known) = self.known.get(&key) {
-            return known;
-        }
-
-        self.known.insert(key, Fit::Yes);
-        self.depth += 1;
-        let fit = self.composite(given, wanted, way);
-        self.depth -= 1;
-        self.known.insert(key, fit);
-        fit
+        self.once([given, wanted], way, |judge| {
+            judge.depth += 1;
+            let fit = judge.composite(given, wanted, way);
+            judge.depth -= 1;
+            fit
+        })
     }
 
     fn composite(&mut self, given: Type<'a>, wanted: Type<'a>, way: Way) -> Fit {

@@ -1,12 +1,15 @@
 //! Compares one exported or exposed declaration.
 
+use std::cmp::Ordering;
+
 use codewake_contracts::analysis::{Notice, NoticeKind};
 use codewake_engine::language::ValueChange;
 
+use super::exports::Exported;
 use super::judge::{Aspect, Judge, Pair};
 use super::rules;
-use super::verdict::{Verdict, Way};
-use crate::check::{Binding, Fit, Flavor, Invocation, Site, Type};
+use super::ruling::{Ruling, Way};
+use crate::check::{Binding, Fit, Flavor, Invocation, List, Site, Type};
 use crate::syntax::{Flags, Kind, Meaning, Role};
 
 impl<'a> Judge<'_, 'a> {
@@ -27,7 +30,7 @@ impl<'a> Judge<'_, 'a> {
             types = types.map(|ty| judge.checker.widened(ty));
             match types {
                 _ if pair.new.has(Flags::ABSTRACT) && !pair.old.has(Flags::ABSTRACT) => {
-                    Verdict::Broken(rules::KIND_CHANGED, "is now abstract".into())
+                    Ruling::Broken(rules::KIND_CHANGED, "is now abstract".into())
                 }
                 _ if types.iter().all(is_taken_apart) => judge.invocations(types, Way::Out),
                 _ => judge.typed(types, &[Way::Out]),
@@ -75,13 +78,13 @@ impl<'a> Judge<'_, 'a> {
                     successor.map_or(Binding::Missing, Binding::Declared),
                 ];
                 let name = format!("{}.{}", pair.name, inner.word());
-                self.binding(
-                    &name,
-                    [pair.old.module(), pair.new.module()],
+                self.binding(Exported {
+                    name: &name,
+                    modules: [pair.old.module(), pair.new.module()],
                     bindings,
                     meaning,
-                    false,
-                );
+                    remains: false,
+                });
             }
         }
     }
@@ -90,12 +93,12 @@ impl<'a> Judge<'_, 'a> {
         let (was, is) = (constants(pair.old), constants(pair.new));
         for (old, value) in &was {
             let successor = is.iter().find(|(new, _)| new.word() == old.word());
-            let verdict = match successor {
-                None => Verdict::Broken(rules::REMOVED, "was removed".into()),
+            let ruling = match successor {
+                None => Ruling::Broken(rules::REMOVED, "was removed".into()),
                 Some((_, now)) if now != value => {
-                    Verdict::Broken(rules::CONSTANT_VALUE, "has another value".into())
+                    Ruling::Broken(rules::CONSTANT_VALUE, "has another value".into())
                 }
-                Some(_) => Verdict::Same,
+                Some(_) => Ruling::Same,
             };
             let name = format!("{}.{}", pair.name, old.word());
             self.record(
@@ -104,11 +107,11 @@ impl<'a> Judge<'_, 'a> {
                     old: *old,
                     new: successor.map_or(pair.new, |it| it.0),
                 },
-                verdict,
+                ruling,
             );
         }
         if is.len() > was.len() {
-            self.record(pair, Verdict::Grown);
+            self.record(pair, Ruling::Grown);
         }
     }
 
@@ -127,9 +130,7 @@ impl<'a> Judge<'_, 'a> {
             ];
             types = [(pair.old, given[0]), (pair.new, given[1])].map(|(site, given)| {
                 match site.kind() {
-                    Kind::Function => judge
-                        .checker
-                        .declared_instance(site, crate::check::List::EMPTY),
+                    Kind::Function => judge.checker.declared_instance(site, List::EMPTY),
                     _ => judge.checker.declared_type(site, given),
                 }
             });
@@ -150,8 +151,8 @@ impl<'a> Judge<'_, 'a> {
     }
 
     /// Pairs them, and checks that every old list of arguments still fits.
-    pub fn type_parameters(&mut self, old: Site<'a>, new: Site<'a>) -> Verdict {
-        let broken = |reason: &str| Verdict::Broken(rules::TYPE_PARAMETERS, reason.into());
+    pub fn type_parameters(&mut self, old: Site<'a>, new: Site<'a>) -> Ruling {
+        let broken = |reason: &str| Ruling::Broken(rules::TYPE_PARAMETERS, reason.into());
         let (was, is) = (old.all(Role::TypeParameter), new.all(Role::TypeParameter));
         let required = |site: Site| {
             site.all(Role::TypeParameter)
@@ -160,11 +161,11 @@ impl<'a> Judge<'_, 'a> {
         };
         self.pair_scopes(old, new);
 
-        let mut verdict = match is.clone().count().cmp(&was.clone().count()) {
-            std::cmp::Ordering::Less => broken("takes fewer type arguments"),
+        let mut ruling = match is.clone().count().cmp(&was.clone().count()) {
+            Ordering::Less => broken("takes fewer type arguments"),
             _ if required(new) > required(old) => broken("needs more type arguments"),
-            std::cmp::Ordering::Greater => Verdict::Grown,
-            std::cmp::Ordering::Equal => Verdict::Same,
+            Ordering::Greater => Ruling::Grown,
+            Ordering::Equal => Ruling::Same,
         };
         for (old, new) in was.zip(is) {
             let [was, is] = [old, new].map(|it| {
@@ -173,7 +174,7 @@ impl<'a> Judge<'_, 'a> {
                     .unwrap_or(Type::Unknown)
             });
             let fit = self.flows(was, is, Way::In);
-            verdict = verdict.and(Verdict::of(fit, rules::TYPE_PARAMETERS, || {
+            ruling = ruling.and(Ruling::of(fit, rules::TYPE_PARAMETERS, || {
                 format!("asks more of {}", old.word())
             }));
 
@@ -181,16 +182,16 @@ impl<'a> Judge<'_, 'a> {
                 [old, new].map(|it| self.checker.written_in(it, Role::Value))
             {
                 let fit = self.equal(was, is, Way::Out);
-                verdict = verdict.and(Verdict::of(fit, rules::TYPE_PARAMETERS, || {
+                ruling = ruling.and(Ruling::of(fit, rules::TYPE_PARAMETERS, || {
                     format!("has another default for {}", old.word())
                 }));
             }
         }
-        verdict
+        ruling
     }
 
     /// Compares two types as wholes.
-    pub fn typed(&mut self, [old, new]: [Type<'a>; 2], ways: &[Way]) -> Verdict {
+    pub fn typed(&mut self, [old, new]: [Type<'a>; 2], ways: &[Way]) -> Ruling {
         let is_function = |judge: &mut Self, ty| {
             !matches!(ty, Type::Union(_))
                 && !judge.checker.signatures(ty, Invocation::Call).is_empty()
@@ -199,27 +200,27 @@ impl<'a> Judge<'_, 'a> {
         let are_functions =
             is_function(self, old) && is_function(self, new) && !self.are_namesakes(old, new);
 
-        let mut verdict = Verdict::Same;
+        let mut ruling = Ruling::Same;
         for &way in ways {
             let change = if way == Way::Out {
                 "has another type"
             } else {
                 "no longer takes all that it took"
             };
-            verdict = verdict.and(match are_functions {
+            ruling = ruling.and(match are_functions {
                 true => self.invocations([old, new], way),
-                false => Verdict::of(self.flows(old, new, way), rules::TYPE_CHANGED, || {
+                false => Ruling::of(self.flows(old, new, way), rules::TYPE_CHANGED, || {
                     change.into()
                 }),
             });
         }
-        match (verdict, ways) {
-            (Verdict::Same, &[way])
+        match (ruling, ways) {
+            (Ruling::Same, &[way])
                 if self.trial(|it| it.flows(old, new, way.flipped())) == Fit::No =>
             {
-                Verdict::Grown
+                Ruling::Grown
             }
-            (verdict, _) => verdict,
+            (ruling, _) => ruling,
         }
     }
 }
@@ -242,18 +243,25 @@ fn are_listed<'a>(pair: &Pair<'a>, types: [Type<'a>; 2]) -> bool {
         })
 }
 
-/// Each member of an enum with its value, or with the expression that it counts on from.
-fn constants(enumeration: Site<'_>) -> Vec<(Site<'_>, (Vec<&str>, i64))> {
-    let mut value = (Vec::new(), -1_i64);
-    let members = enumeration.children().map(|member| {
-        value = match member.child(Role::Value) {
-            None => (value.0.clone(), value.1.saturating_add(1)),
-            Some(written) => match written.word().parse() {
+/// The value of an enum's member.
+#[derive(Clone, Default, PartialEq)]
+struct Constant<'a> {
+    /// The words of the expression that it counts on from, if that is no plain number.
+    base: Vec<&'a str>,
+    offset: i64,
+}
+
+fn constants(enumeration: Site<'_>) -> Vec<(Site<'_>, Constant<'_>)> {
+    let (mut found, mut next) = (Vec::new(), Constant::default());
+    for member in enumeration.children() {
+        if let Some(written) = member.child(Role::Value) {
+            (next.base, next.offset) = match written.word().parse() {
                 Ok(number) if written.kind() == Kind::Number => (Vec::new(), number),
                 _ => (written.subtree().map(Site::word).collect(), 0),
-            },
-        };
-        (member, value.clone())
-    });
-    members.collect()
+            };
+        }
+        found.push((member, next.clone()));
+        next.offset = next.offset.saturating_add(1);
+    }
+    found
 }

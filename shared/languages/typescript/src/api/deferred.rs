@@ -1,8 +1,8 @@
 //! Compares types that wait for a type parameter. Only their forms can be, part by part.
 
-use super::judge::Judge;
-use super::verdict::Way;
-use crate::check::{Fit, Site, Type};
+use super::judge::{Aspect, Judge};
+use super::ruling::Way;
+use crate::check::{Fit, Site, Type, inferred_in};
 use crate::syntax::{Flags, Role};
 
 impl<'a> Judge<'_, 'a> {
@@ -40,7 +40,7 @@ impl<'a> Judge<'_, 'a> {
             (T::Conditional(was, _), T::Conditional(is, _))
             | (T::Mapped(was, _), T::Mapped(is, _)) => self.forms(was, is, way),
             (T::Recursive(was, _), T::Recursive(is, _)) if was.word() == is.word() => {
-                self.expose(was.word(), was, is, super::judge::Aspect::Type(way));
+                self.expose(was.word(), was, is, Aspect::Type(way));
                 Fit::Yes
             }
             _ => Fit::No,
@@ -77,26 +77,15 @@ impl<'a> Judge<'_, 'a> {
         if self.is_same_syntax(old, new) {
             return Fit::Yes;
         }
-        let key = (
-            Type::Parameter(old),
-            Type::Parameter(new),
-            way,
-            self.is_trial,
-        );
-        if let Some(&known) = self.known.get(&key) {
-            return known;
-        }
-        self.known.insert(key, Fit::Yes);
+        let types = [old, new].map(Type::Parameter);
+        self.once(types, way, |judge| judge.parts_of_forms(old, new, way))
+    }
+
+    fn parts_of_forms(&mut self, old: Site<'a>, new: Site<'a>, way: Way) -> Fit {
         self.pair_scopes(old, new);
         let [was, is] = [old, new].map(|site| {
-            let inferred = site
-                .child(Role::Extends)
-                .into_iter()
-                .flat_map(Site::subtree);
-            let declared = inferred
-                .filter(|it| it.has(Flags::INFERRED))
-                .chain(site.child(Role::Parameter));
-            Vec::from_iter(declared.map(Type::Parameter))
+            let key = site.child(Role::Parameter).map(Type::Parameter);
+            Vec::from_iter(inferred_in(site).chain(key))
         });
         self.pair(&was, &is);
 
@@ -116,8 +105,6 @@ impl<'a> Judge<'_, 'a> {
                 _ => self.equal(was, is, way),
             }
         });
-        let fit = if is_alike { Fit::all(parts) } else { Fit::No };
-        self.known.insert(key, fit);
-        fit
+        if is_alike { Fit::all(parts) } else { Fit::No }
     }
 }

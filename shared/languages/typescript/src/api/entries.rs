@@ -5,7 +5,7 @@ use itertools::Itertools;
 use smol_str::{SmolStr, format_smolstr};
 
 use crate::check::Module;
-use crate::manifest::Mapping;
+use crate::manifest::PathMapping;
 use crate::paths;
 use crate::program::{Program, Published};
 
@@ -83,7 +83,7 @@ pub fn of<'a>(program: &'a Program, published: Published) -> Vec<Entry<'a>> {
 }
 
 /// A pattern stands for each file that it can name. One that names the whole package promises nothing.
-fn subpaths(program: &Program, published: Published, mapping: &Mapping) -> Vec<String> {
+fn subpaths(program: &Program, published: Published, mapping: &PathMapping) -> Vec<String> {
     if !mapping.pattern.starts_with('.') || mapping.targets.iter().any(|it| it == "./*") {
         return Vec::new();
     }
@@ -114,7 +114,8 @@ fn subpaths(program: &Program, published: Published, mapping: &Mapping) -> Vec<S
         });
     let mut found = matches.find(|found| !found.is_empty()).unwrap_or_default();
     found.retain(|it| {
-        Mapping::apply(&published.package.exports, it).is_some_and(|targets| !targets.is_empty())
+        PathMapping::apply(&published.package.exports, it)
+            .is_some_and(|targets| !targets.is_empty())
     });
     found
 }

@@ -6,17 +6,27 @@ use codewake_contracts::analysis::Unjudged;
 use codewake_engine::graph::{Key, Symbol};
 
 use super::judge::{Aspect, BETWEEN_STEPS, Judge, is_internal};
-use super::verdict::{Break, Way};
+use super::ruling::{Break, Way};
 use super::{reach, rules};
 use crate::check::{Binding, Checker, Module};
 use crate::facts::{ASSIGNED_EXPORT, Scope, Unit};
 use crate::ids;
 use crate::syntax::Meaning;
 
+/// One meaning of an exported name, before and after.
+pub struct Exported<'n, 'a> {
+    pub name: &'n str,
+    pub modules: [Module<'a>; 2],
+    pub bindings: [Binding<'a>; 2],
+    pub meaning: Meaning,
+    /// The name is still exported, if only with another meaning.
+    pub remains: bool,
+}
+
 /// The declarations that an entry point exports, and promises.
 pub fn named<'a>(checker: &mut Checker<'a>, entry: Module<'a>) -> Vec<Key> {
     checker.begin_task(BETWEEN_STEPS);
-    let names = checker.export_names(entry).0.into_iter();
+    let names = checker.export_names(entry).into_iter();
     let declared = names.filter_map(|name| match checker.export(entry, name, Meaning::all()) {
         Binding::Declared(site) if !is_internal(site) => Some(reach::key_of(site)),
         _ => None,
@@ -29,7 +39,7 @@ impl<'a> Judge<'_, 'a> {
         if !self.modules.insert((old, new)) {
             return;
         }
-        let mut names = self.checker.export_names(new).0;
+        let mut names = self.checker.export_names(new);
         if self.reach.keeps_exports {
             names.retain(
                 |name| match self.checker.export(new, name, Meaning::all()) {
@@ -40,11 +50,11 @@ impl<'a> Judge<'_, 'a> {
                 },
             );
         } else {
-            let later = mem::replace(&mut names, self.checker.export_names(old).0);
+            let later = mem::replace(&mut names, self.checker.export_names(old));
             let is_new = |name: &&str| names.binary_search(name).is_err();
-            self.report
-                .grown
-                .extend(later.iter().any(is_new).then(|| new.file.path.clone()));
+            if later.iter().any(is_new) {
+                self.report.grown.push(new.file.path.clone());
+            }
             self.outside_stars(old, new);
         }
 
@@ -59,7 +69,13 @@ impl<'a> Judge<'_, 'a> {
                 let is_missing = |binding| matches!(binding, Binding::Missing);
                 let mut is_gone = || is_missing(self.checker.export(new, name, Meaning::all()));
                 let remains = !(is_missing(was) || is_missing(is) && is_gone());
-                self.binding(&shown, [old, new], [was, is], meaning, remains);
+                self.binding(Exported {
+                    name: &shown,
+                    modules: [old, new],
+                    bindings: [was, is],
+                    meaning,
+                    remains,
+                });
             }
         }
     }
@@ -89,7 +105,13 @@ impl<'a> Judge<'_, 'a> {
                     }
                     other => other,
                 };
-                self.binding(&unit.name, [old, new], [binding(was), is], meaning, false);
+                self.binding(Exported {
+                    name: &unit.name,
+                    modules: [old, new],
+                    bindings: [binding(was), is],
+                    meaning,
+                    remains: false,
+                });
             }
         }
     }
@@ -117,21 +139,19 @@ impl<'a> Judge<'_, 'a> {
                 ),
             });
         }
-        self.report.grown.extend(
-            is.iter()
-                .any(|it| !was.contains(it))
-                .then(|| new.file.path.clone()),
-        );
+        if is.iter().any(|it| !was.contains(it)) {
+            self.report.grown.push(new.file.path.clone());
+        }
     }
 
-    pub fn binding(
-        &mut self,
-        name: &str,
-        modules: [Module<'a>; 2],
-        bindings: [Binding<'a>; 2],
-        meaning: Meaning,
-        remains: bool,
-    ) {
+    pub fn binding(&mut self, exported: Exported<'_, 'a>) {
+        let Exported {
+            name,
+            modules,
+            bindings,
+            meaning,
+            remains,
+        } = exported;
         let site_of = |binding| match binding {
             Binding::Declared(site) => Some(site),
             Binding::Member(member) => member.sites.first().copied(),
@@ -154,8 +174,9 @@ impl<'a> Judge<'_, 'a> {
                 } else {
                     &Way::BOTH
                 };
-                ways.iter()
-                    .for_each(|&way| self.expose(name, old, new, Aspect::Type(way)));
+                for &way in ways {
+                    self.expose(name, old, new, Aspect::Type(way));
+                }
             }
             ([_, Binding::Missing], [None, _]) if remains && meaning == Meaning::TYPE => {}
             ([_, Binding::Missing], [old, _]) => {
@@ -181,6 +202,9 @@ impl<'a> Judge<'_, 'a> {
 
     /// Whether what a module assigns to `module.exports` may have changed.
     fn assigns_anew(&mut self, module: Module<'a>) -> bool {
-        !matches!(self.checker.assigned(module, Meaning::VALUE), Some(Binding::Declared(site)) if !self.reach.touches(site))
+        match self.checker.assigned(module, Meaning::VALUE) {
+            Some(Binding::Declared(site)) => self.reach.touches(site),
+            _ => true,
+        }
     }
 }

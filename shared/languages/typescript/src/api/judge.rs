@@ -7,10 +7,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::reach::Reach;
-use super::verdict::{Break, Report, Verdict, Way};
+use super::ruling::{Break, Report, Ruling, Way};
 use super::{rules, spelling};
 use crate::check::{Checker, Fit, Module, Site, Type};
 use crate::ids;
+use crate::syntax::Role;
 
 /// What the checker may spend on one declaration or member.
 const STEPS: u32 = 50_000;
@@ -36,6 +37,14 @@ pub enum Aspect {
     Type(Way),
 }
 
+/// One comparison of two types.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Attempt<'a> {
+    types: [Type<'a>; 2],
+    way: Way,
+    is_trial: bool,
+}
+
 pub struct Judge<'c, 'a> {
     pub checker: &'c mut Checker<'a>,
     pub report: &'c mut Report,
@@ -50,7 +59,7 @@ pub struct Judge<'c, 'a> {
     /// Type parameters that stand for one another, either way round.
     pub partners: FxHashSet<(Type<'a>, Type<'a>)>,
     /// Comparisons under way count as fitting, which settles recursive types.
-    pub known: FxHashMap<(Type<'a>, Type<'a>, Way, bool), Fit>,
+    known: FxHashMap<Attempt<'a>, Fit>,
     pub depth: u32,
     /// Something that the pair at hand rests on has changed.
     is_affected: bool,
@@ -110,33 +119,34 @@ impl<'c, 'a> Judge<'c, 'a> {
 
     /// Sees to it that a pair is compared, once.
     pub fn expose(&mut self, name: &str, old: Site<'a>, new: Site<'a>, aspect: Aspect) {
-        let is_ours = !old.module().is_standard() && !self.is_trial;
-        if is_ours && self.seen.insert((old, new, aspect)) && !self.reach.spares(old, new) {
-            self.made
-                .extend((aspect == Aspect::Type(Way::In)).then_some(old));
-            self.pending.push((
-                Pair {
-                    name: name.to_owned(),
-                    old,
-                    new,
-                },
-                aspect,
-            ));
+        if old.module().is_standard() || self.is_trial {
+            return;
         }
+        let is_new = self.seen.insert((old, new, aspect));
+        if !is_new || self.reach.spares(old, new) {
+            return;
+        }
+
+        if aspect == Aspect::Type(Way::In) {
+            self.made.insert(old);
+        }
+        let name = name.to_owned();
+        self.pending.push((Pair { name, old, new }, aspect));
     }
 
     /// Compares one declaration or member. If nothing that the comparison read has changed, then
     /// whatever it could not make out is as it was.
-    pub fn judge(&mut self, pair: &Pair<'a>, compare: impl FnOnce(&mut Self) -> Verdict) {
+    pub fn judge(&mut self, pair: &Pair<'a>, compare: impl FnOnce(&mut Self) -> Ruling) {
         self.known.clear();
         self.checker.begin_task(if self.is_distant {
             DISTANT_STEPS
         } else {
             STEPS
         });
-        let mut verdict = compare(self);
-        if mem::take(&mut self.has_grown) {
-            verdict = verdict.and(Verdict::Grown);
+        let mut ruling = compare(self);
+        if self.has_grown {
+            self.has_grown = false;
+            ruling = ruling.and(Ruling::Grown);
         }
         let effort = self.checker.end_task();
         self.checker.begin_task(BETWEEN_STEPS);
@@ -145,25 +155,24 @@ impl<'c, 'a> Judge<'c, 'a> {
         let reads_a_change = self.reach.has_changed(&effort.lookups);
         self.is_affected |=
             reads_a_change || pair.old.unit.facts.shape != pair.new.unit.facts.shape;
-        match if effort.is_strained {
-            Verdict::Unknown
-        } else {
-            verdict
-        } {
-            Verdict::Unknown if self.is_distant => {}
-            Verdict::Unknown if !reads_a_change && spelling::are_alike(old, new) => {}
-            Verdict::Unknown => self.record(pair, Verdict::Unknown),
-            verdict if self.is_affected => self.record(pair, verdict),
+        if effort.is_strained {
+            ruling = Ruling::Unknown;
+        }
+        match ruling {
+            Ruling::Unknown if self.is_distant => {}
+            Ruling::Unknown if !reads_a_change && spelling::are_alike(old, new) => {}
+            Ruling::Unknown => self.record(pair, Ruling::Unknown),
+            ruling if self.is_affected => self.record(pair, ruling),
             _ => {}
         }
     }
 
-    pub fn record(&mut self, pair: &Pair<'a>, verdict: Verdict) {
-        match verdict {
-            Verdict::Same => {}
-            Verdict::Grown => self.report.grown.push(pair.new.module().file.path.clone()),
-            Verdict::Unknown => self.unknown(&pair.name, pair.new.module()),
-            Verdict::Broken(rule, reason) => self.report.breaks.push(Break {
+    pub fn record(&mut self, pair: &Pair<'a>, ruling: Ruling) {
+        match ruling {
+            Ruling::Same => {}
+            Ruling::Grown => self.report.grown.push(pair.new.module().file.path.clone()),
+            Ruling::Unknown => self.unknown(&pair.name, pair.new.module()),
+            Ruling::Broken(rule, reason) => self.report.breaks.push(Break {
                 id: ids::around(pair.old),
                 name: self.written(&pair.name),
                 new_id: (rule != rules::REMOVED).then(|| ids::around(pair.new)),
@@ -187,6 +196,28 @@ impl<'c, 'a> Judge<'c, 'a> {
         });
     }
 
+    /// Compares two types once for the declaration or member at hand.
+    pub fn once(
+        &mut self,
+        types: [Type<'a>; 2],
+        way: Way,
+        compare: impl FnOnce(&mut Self) -> Fit,
+    ) -> Fit {
+        let attempt = Attempt {
+            types,
+            way,
+            is_trial: self.is_trial,
+        };
+        if let Some(&known) = self.known.get(&attempt) {
+            return known;
+        }
+
+        self.known.insert(attempt, Fit::Yes);
+        let fit = compare(self);
+        self.known.insert(attempt, fit);
+        fit
+    }
+
     /// Runs a comparison that exposes nothing.
     pub fn trial<T>(&mut self, compare: impl FnOnce(&mut Self) -> T) -> T {
         let was_trial = mem::replace(&mut self.is_trial, true);
@@ -199,7 +230,7 @@ impl<'c, 'a> Judge<'c, 'a> {
 /// Its doc comment says `@internal`, or in JavaScript its name starts with `_`.
 pub fn is_internal(declaration: Site) -> bool {
     let is_hidden_member =
-        declaration.word().starts_with('_') && declaration.role() != crate::syntax::Role::Statement;
+        declaration.word().starts_with('_') && declaration.role() != Role::Statement;
     declaration.outline().is_some_and(|it| it.is_internal)
         || (is_hidden_member && declaration.module().source().is_javascript)
 }

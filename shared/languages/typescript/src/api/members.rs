@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::judge::{Aspect, Judge, Pair, is_internal};
 use super::rules;
-use super::verdict::{Verdict, Way};
+use super::ruling::{Ruling, Way};
 use crate::check::{Binding, Fit, Member, Primitive, Site, Type};
 use crate::syntax::{Flags, Kind, Meaning, Role};
 
@@ -31,12 +31,11 @@ impl<'a> Judge<'_, 'a> {
                     .copied()
                     .filter(|it| !it.module().is_standard())
             };
-            if members
-                .iter()
-                .flatten()
-                .all(|it| it.sites.first().is_some_and(|it| it.module().is_standard()))
-                && members.iter().all(Option::is_some)
-            {
+            let is_standard = |member: Option<&Member>| {
+                let site = member.and_then(|it| it.sites.first());
+                site.is_some_and(|it| it.module().is_standard())
+            };
+            if members.into_iter().all(is_standard) {
                 continue;
             }
             let member = Pair {
@@ -57,46 +56,42 @@ impl<'a> Judge<'_, 'a> {
                 [Some(_), Some(_)] => self.judge(&member, |judge| {
                     judge.kept_member([old, new], name, way, is_declared)
                 }),
-                [Some(_), None] => {
-                    let verdict = match self.checker.member(new, name) {
-                        Some(hidden) if hidden.flags.contains(Flags::PRIVATE) => {
-                            Verdict::Broken(rules::MEMBER_RESTRICTED, "is now private".into())
-                        }
-                        Some(_) => Verdict::Same,
-                        None if !self.checker.is_closed(new) && member.old.parent() != pair.old => {
-                            Verdict::Unknown
-                        }
-                        None if member.old == pair.old => {
-                            self.record(
-                                pair,
-                                Verdict::Broken(
-                                    rules::TYPE_CHANGED,
-                                    format!("no longer has {name}"),
-                                ),
-                            );
-                            continue;
-                        }
-                        None => Verdict::Broken(rules::REMOVED, "was removed".into()),
-                    };
-                    self.record(&member, verdict);
-                }
+                [Some(_), None] => self.lost_member(pair, &member, new, name),
                 [None, Some(added)] => {
                     let is_owed = added.flags.contains(Flags::ABSTRACT)
                         || way == Way::In && !added.is_optional() && pair.old.kind() != Kind::Class;
-                    let verdict = match is_owed && self.checker.member(old, name).is_none() {
-                        true if !self.checker.is_closed(old) && member.new.parent() != pair.new => {
-                            Verdict::Unknown
-                        }
-                        true => {
-                            Verdict::Broken(rules::MEMBER_REQUIRED, format!("now requires {name}"))
-                        }
-                        false => Verdict::Grown,
+                    let ruling = if !is_owed || self.checker.member(old, name).is_some() {
+                        Ruling::Grown
+                    } else if !self.checker.is_closed(old) && member.new.parent() != pair.new {
+                        Ruling::Unknown
+                    } else {
+                        Ruling::Broken(rules::MEMBER_REQUIRED, format!("now requires {name}"))
                     };
-                    self.record(pair, verdict);
+                    self.record(pair, ruling);
                 }
                 [None, None] => {}
             }
         }
+    }
+
+    /// `new` is the holder's type, in which importers no longer see the member.
+    fn lost_member(&mut self, holder: &Pair<'a>, member: &Pair<'a>, new: Type<'a>, name: &'a str) {
+        let ruling = match self.checker.member(new, name) {
+            Some(hidden) if hidden.flags.contains(Flags::PRIVATE) => {
+                Ruling::Broken(rules::MEMBER_RESTRICTED, "is now private".into())
+            }
+            Some(_) => Ruling::Same,
+            None if !self.checker.is_closed(new) && member.old.parent() != holder.old => {
+                Ruling::Unknown
+            }
+            // It had no declaration of its own to name.
+            None if member.old == holder.old => {
+                let reason = format!("no longer has {name}");
+                return self.record(holder, Ruling::Broken(rules::TYPE_CHANGED, reason));
+            }
+            None => Ruling::Broken(rules::REMOVED, "was removed".into()),
+        };
+        self.record(member, ruling);
     }
 
     /// Whether a member cannot have changed, or is inherited from an export that answers for it.
@@ -124,12 +119,12 @@ impl<'a> Judge<'_, 'a> {
         name: &'a str,
         way: Way,
         is_declared: bool,
-    ) -> Verdict {
+    ) -> Ruling {
         let [Some(old), Some(new)] = holders.map(|ty| self.checker.member(ty, name)) else {
-            return Verdict::Unknown;
+            return Ruling::Unknown;
         };
         let gained = new.flags - old.flags;
-        let restricted = |reason: &str| Verdict::Broken(rules::MEMBER_RESTRICTED, reason.into());
+        let restricted = |reason: &str| Ruling::Broken(rules::MEMBER_RESTRICTED, reason.into());
         if gained.contains(Flags::PROTECTED) {
             return restricted("is now protected");
         } else if gained.contains(Flags::READONLY) && is_declared && way == Way::Out {
@@ -137,9 +132,9 @@ impl<'a> Judge<'_, 'a> {
         } else if gained.contains(Flags::ABSTRACT)
             || way == Way::In && old.is_optional() && !new.is_optional()
         {
-            return Verdict::Broken(rules::MEMBER_REQUIRED, "is now required".into());
+            return Ruling::Broken(rules::MEMBER_REQUIRED, "is now required".into());
         } else if gained.contains(Flags::OPTIONAL) && way == Way::Out {
-            return Verdict::Broken(rules::TYPE_CHANGED, "is now optional".into());
+            return Ruling::Broken(rules::TYPE_CHANGED, "is now optional".into());
         }
 
         let mut types = [old, new].map(|member| self.checker.type_of_member(member));
@@ -160,13 +155,13 @@ impl<'a> Judge<'_, 'a> {
             && types.iter().all(|&ty| self.checker.is_callable(ty));
         match way {
             // Importers write a callback among options, and the package calls it.
-            Way::Out if is_callback => Verdict::Same,
+            Way::Out if is_callback => Ruling::Same,
             // An implementation may leave parameters out, and TypeScript lets it differ either way in the rest.
             Way::In
                 if is_method
                     && self.trial(|it| it.flows(types[0], types[1], Way::Out)) == Fit::Yes =>
             {
-                Verdict::Same
+                Ruling::Same
             }
             Way::Out
                 if is_class && is_written && !is_method && !old.flags.contains(Flags::READONLY) =>
@@ -177,27 +172,27 @@ impl<'a> Judge<'_, 'a> {
         }
     }
 
-    pub fn indexes(&mut self, holders: [Type<'a>; 2], way: Way) -> Verdict {
-        let verdicts = [Primitive::String, Primitive::Number].map(|key| {
+    pub fn indexes(&mut self, holders: [Type<'a>; 2], way: Way) -> Ruling {
+        let rulings = [Primitive::String, Primitive::Number].map(|key| {
             match holders.map(|ty| self.checker.index_type(ty, key)) {
                 [Some(old), Some(new)]
                     if old.is_opaque() && old == new && self.extend_alike(holders) =>
                 {
-                    Verdict::Same
+                    Ruling::Same
                 }
                 [Some(old), Some(new)] => self.typed([old, new], &[way]),
                 [Some(_), None] => {
-                    Verdict::Broken(rules::TYPE_CHANGED, "has no index signature now".into())
+                    Ruling::Broken(rules::TYPE_CHANGED, "has no index signature now".into())
                 }
-                [None, Some(_)] => Verdict::Grown,
-                [None, None] => Verdict::Same,
+                [None, Some(_)] => Ruling::Grown,
+                [None, None] => Ruling::Same,
             }
         });
-        verdicts.into_iter().fold(Verdict::Same, Verdict::and)
+        rulings.into_iter().fold(Ruling::Same, Ruling::and)
     }
 
     /// Where they can be compared, the members that they reach tell of them.
-    pub fn base_arguments(&mut self, holders: [Type<'a>; 2]) -> Verdict {
+    pub fn base_arguments(&mut self, holders: [Type<'a>; 2]) -> Ruling {
         let [was, is] = holders.map(|ty| self.checker.bases(ty));
         let mut pairs = was.into_iter().cartesian_product(is);
         let is_unclear = pairs.any(|(old, new)| {
@@ -205,9 +200,9 @@ impl<'a> Judge<'_, 'a> {
                 && self.trial(|it| it.all_equal(old.parts(), new.parts(), Way::Out)) == Fit::Maybe
         });
         if is_unclear {
-            Verdict::Unknown
+            Ruling::Unknown
         } else {
-            Verdict::Same
+            Ruling::Same
         }
     }
 
@@ -244,7 +239,7 @@ impl<'a> Judge<'_, 'a> {
     }
 
     /// What a type has from another package is known only by that package's name for it.
-    pub fn outside_bases(&mut self, holders: [Type<'a>; 2]) -> Verdict {
+    pub fn outside_bases(&mut self, holders: [Type<'a>; 2]) -> Ruling {
         let [was, is] = holders.map(|ty| {
             let ancestry = self.checker.ancestry(ty).into_iter();
             Vec::from_iter(
@@ -257,9 +252,9 @@ impl<'a> Judge<'_, 'a> {
                 .any(|&new| self.equal(old, new, Way::Out) == Fit::Yes)
         });
         if was.len() == is.len() && (are_kept || self.extend_alike(holders)) {
-            Verdict::Same
+            Ruling::Same
         } else {
-            Verdict::Unknown
+            Ruling::Unknown
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Compares two object types: by name if they share one, and else member by member.
 
 use super::judge::{Aspect, Judge};
-use super::verdict::{Verdict, Way};
+use super::ruling::{Ruling, Way};
 use crate::check::{Fit, Primitive, Site, Type};
-use crate::syntax::{Flags, Kind, Role};
+use crate::syntax::{Kind, Role};
 
 impl<'a> Judge<'_, 'a> {
     pub fn are_namesakes(&self, left: Type<'a>, right: Type<'a>) -> bool {
@@ -16,13 +16,12 @@ impl<'a> Judge<'_, 'a> {
     }
 
     pub fn objects(&mut self, given: Type<'a>, wanted: Type<'a>, way: Way) -> Fit {
-        let ancestry = self.checker.ancestry(given).into_iter();
+        let ancestry = self.checker.ancestry(given);
         let namesake = ancestry
             .into_iter()
             .find(|&it| self.are_namesakes(it, wanted));
-        let Some((given, (own, asked))) =
-            namesake.and_then(|it| Some((it, declaration_of(it).zip(declaration_of(wanted))?)))
-        else {
+        let own = namesake.and_then(declaration_of);
+        let (Some(given), Some(own), Some(asked)) = (namesake, own, declaration_of(wanted)) else {
             return self.structure(given, wanted, way);
         };
 
@@ -90,8 +89,7 @@ impl<'a> Judge<'_, 'a> {
         }
 
         let members = Fit::all(pairs.into_iter().map(|(own, asked)| {
-            let is_method = asked.sites.iter().any(|it| it.kind() == Kind::Method)
-                && !own.flags.contains(Flags::OPTIONAL);
+            let is_method = asked.is_method() && !own.is_optional();
             let [own, asked] = [own, asked].map(|it| self.checker.type_of_member(it));
             let [own, asked] = [own, asked].map(|it| self.checker.widened(it));
             match self.assignable(own, asked, way) {
@@ -116,9 +114,9 @@ impl<'a> Judge<'_, 'a> {
             .invocations([old, new], way)
             .and(self.outside_bases([old, new]))
         {
-            Verdict::Same | Verdict::Grown => Fit::Yes,
-            Verdict::Unknown => Fit::Maybe,
-            Verdict::Broken(..) => Fit::No,
+            Ruling::Same | Ruling::Grown => Fit::Yes,
+            Ruling::Unknown => Fit::Maybe,
+            Ruling::Broken(..) => Fit::No,
         };
         let fit = members.min(indexes).min(calls);
         if fit == Fit::Yes && !self.is_trial && is_plain(old) && is_plain(new) {

@@ -63,7 +63,7 @@ impl<'r> Reach<'r> {
     /// Past one that changed itself it goes on, since a type may be computed from its members.
     pub fn spread(&mut self, program: &'r Program, named: FxHashSet<Key>) {
         let (graphs, starts) = (self.graphs, &self.starts);
-        let mut search = Search {
+        let mut spreader = Spreader {
             program,
             graphs,
             sealed: FxHashMap::default(),
@@ -72,8 +72,8 @@ impl<'r> Reach<'r> {
         let edited = starts.iter().filter(|it| it.is_edited).map(|it| it.node);
         let changed: FxHashSet<Ix> = edited.clone().collect();
 
-        self.near = search.spread(edited.collect(), is_named);
-        self.touched = search.spread(starts.iter().map(|it| it.node).collect(), |node| {
+        self.near = spreader.spread(edited.collect(), is_named);
+        self.touched = spreader.spread(starts.iter().map(|it| it.node).collect(), |node| {
             matches!(graphs.kind(node), NodeKind::Class | NodeKind::Interface)
                 && !changed.contains(&node)
                 && is_named(node)
@@ -171,14 +171,14 @@ fn starts(program: &Program, update: &Update<Program>, graphs: &Comparison) -> V
     starts
 }
 
-struct Search<'r> {
+struct Spreader<'r> {
     program: &'r Program,
     graphs: &'r Comparison<'r>,
     /// For each file, its nodes whose types are written out.
     sealed: FxHashMap<&'r str, FxHashSet<Key>>,
 }
 
-impl<'r> Search<'r> {
+impl<'r> Spreader<'r> {
     /// Up every edge that a type can come along. What a sealed body calls or selects, none does.
     fn spread(&mut self, mut pending: Vec<Ix>, is_last: impl Fn(Ix) -> bool) -> FxHashSet<Key> {
         let graph = self.graphs.graph;
@@ -200,12 +200,11 @@ impl<'r> Search<'r> {
             let holders = graph
                 .outgoing(node)
                 .filter(|&(relation, _)| relation == Relation::Within);
-            pending.extend(
-                users
-                    .chain(holders)
-                    .map(|(_, next)| next)
-                    .filter(|&it| seen.insert(it)),
-            );
+            for (_, next) in users.chain(holders) {
+                if seen.insert(next) {
+                    pending.push(next);
+                }
+            }
         }
         seen.into_iter()
             .map(|node| Key::of(graph.id(node)))

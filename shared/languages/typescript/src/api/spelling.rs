@@ -44,7 +44,8 @@ fn sources(declaration: Site) -> Vec<Site> {
     let (mut found, mut pending) = (Vec::new(), vec![declaration]);
     let mut seen = FxHashSet::default();
     while let Some(site) = pending.pop() {
-        if site.has(Flags::SEALED) || !seen.insert(site) {
+        let is_new = seen.insert(site);
+        if !is_new || site.has(Flags::SEALED) {
             continue;
         }
         found.push(site);

@@ -4,11 +4,13 @@ use codewake_contracts::analysis::BrokenUse;
 use codewake_modular::parameters::Misfit;
 
 use super::causes::Causes;
-use crate::check::{Binding, Checker, Horizon, Module, Primitive, Site, Type, miscounted};
-use crate::facts::{NAMESPACE, OWN, REQUIRED};
+use crate::check::{
+    Binding, Checker, GLOBAL, Horizon, Module, Primitive, Site, Type, miscounted, with_stack,
+};
+use crate::facts::{OWN, is_whole_module};
 use crate::program::Program;
 use crate::syntax::{Flags, Kind, Meaning, Role};
-use crate::{ids, stdlib};
+use crate::{ids, link, stdlib};
 
 pub(super) struct Audit<'r, 'a> {
     pub checker: &'r mut Checker<'a>,
@@ -17,7 +19,22 @@ pub(super) struct Audit<'r, 'a> {
 }
 
 impl<'a> Audit<'_, 'a> {
-    pub fn fault(&mut self, site: Site<'a>) -> Option<BrokenUse> {
+    /// In some units of a file.
+    pub fn faults(
+        &mut self,
+        module: Module<'a>,
+        positions: impl IntoIterator<Item = usize>,
+    ) -> Vec<BrokenUse> {
+        let mut faults = Vec::new();
+        for position in positions {
+            let root = self.checker.load(module, position);
+            self.checker.begin_task(link::budget(root.end()));
+            with_stack(|| faults.extend(root.subtree().filter_map(|site| self.fault(site))));
+        }
+        faults
+    }
+
+    fn fault(&mut self, site: Site<'a>) -> Option<BrokenUse> {
         let (named, reason) = match site.kind() {
             Kind::Member
                 if site.parent().kind() == Kind::Request && site.parent().word() == OWN =>
@@ -51,15 +68,14 @@ impl<'a> Audit<'_, 'a> {
             }
             _ => return None,
         };
+        let symbol = match named.kind() {
+            Kind::Super => "super",
+            _ => named.word(),
+        };
         Some(BrokenUse {
             file: site.module().path().to_owned(),
             line: named.line(),
-            symbol: if named.kind() == Kind::Super {
-                "super"
-            } else {
-                named.word()
-            }
-            .to_owned(),
+            symbol: symbol.to_owned(),
             reason: reason + ".",
         })
     }
@@ -77,9 +93,7 @@ impl<'a> Audit<'_, 'a> {
 
     /// A module that is gone is told of by the names taken from it, if there are any.
     fn lost_module(&mut self, site: Site<'a>) -> Option<String> {
-        let takes_names = site
-            .children()
-            .any(|it| ![NAMESPACE, REQUIRED].contains(&it.word()));
+        let takes_names = site.children().any(|it| !is_whole_module(it.word()));
         if takes_names || self.checker.module(site.module(), site.word()).is_some() {
             return None;
         }
@@ -90,7 +104,7 @@ impl<'a> Audit<'_, 'a> {
 
     fn lost_import(&mut self, name: Site<'a>) -> Option<String> {
         let (from, specifier) = (name.module(), name.parent().word());
-        if self.causes.narrowed.is_empty() || [NAMESPACE, REQUIRED].contains(&name.word()) {
+        if self.causes.narrowed.is_empty() || is_whole_module(name.word()) {
             return None;
         }
         let former = self.former_module(from, specifier)?;
@@ -135,8 +149,7 @@ impl<'a> Audit<'_, 'a> {
             Kind::Name => self.checker.resolve(name, Meaning::all()),
             _ => self.checker.top_level(module, name.word(), Meaning::all()),
         };
-        let is_undeclared =
-            matches!(binding, Binding::Outside(it) if it.starts_with(crate::check::GLOBAL));
+        let is_undeclared = matches!(binding, Binding::Outside(it) if it.starts_with(GLOBAL));
         (is_undeclared && !stdlib::is_platform(name.word()))
             .then(|| format!("{} is no longer declared", name.word()))
     }

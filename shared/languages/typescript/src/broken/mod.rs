@@ -12,8 +12,7 @@ use codewake_contracts::analysis::BrokenUse;
 use codewake_engine::language::Inquiry;
 use codewake_engine::link::Update;
 
-use crate::check::{Checker, Module};
-use crate::link;
+use crate::check::Checker;
 use crate::program::Program;
 use audit::Audit;
 use causes::Causes;
@@ -29,21 +28,21 @@ pub fn uses(program: &Program, update: &Update<Program>, inquiry: &Inquiry) -> V
         return Vec::new();
     }
 
+    let mut audit = Audit {
+        checker: &mut checker,
+        causes: &causes,
+        before: update.before,
+    };
     let mut found = Vec::new();
     for (path, positions) in suspects(program, update, inquiry, &causes) {
-        let mut audit = |module, positions: &mut dyn Iterator<Item = usize>| {
-            let faults = positions
-                .flat_map(|it| faults_in(&mut checker, &causes, update.before, module, it));
-            Vec::from_iter(faults)
-        };
         let Some(module) = program.module(path) else {
             continue;
         };
-        let mut faults = audit(module, &mut positions.into_iter());
+        let mut faults = audit.faults(module, positions);
         faults.retain(|it| !module.source().excused_lines.contains(&it.line));
 
         if let Some(old) = update.before.module(path).filter(|_| !faults.is_empty()) {
-            let known = audit(old, &mut (0..old.source().units.len()));
+            let known = audit.faults(old, 0..old.source().units.len());
             faults.retain(|it| {
                 !(known.iter()).any(|old| (&old.symbol, &old.reason) == (&it.symbol, &it.reason))
             });
@@ -82,25 +81,4 @@ fn suspects<'a>(
         }
     }
     suspects
-}
-
-fn faults_in<'a>(
-    checker: &mut Checker<'a>,
-    causes: &Causes,
-    before: &'a Program,
-    module: Module<'a>,
-    position: usize,
-) -> Vec<BrokenUse> {
-    let root = checker.load(module, position);
-    let (faults, _) = checker.task(link::budget(root.end()), |checker| {
-        let mut audit = Audit {
-            checker,
-            causes,
-            before,
-        };
-        root.subtree()
-            .filter_map(|site| audit.fault(site))
-            .collect()
-    });
-    faults
 }

@@ -1,7 +1,8 @@
 //! The members that JavaScript declares by assigning to them.
 
-use super::members::Source;
-use super::{Checker, Mapping, Member, Site};
+use super::binders::this_owner;
+use super::members::Typing;
+use super::{Checker, Flavor, Mapping, Member, Site};
 use crate::lookup;
 use crate::syntax::{Flags, Kind, Meaning, Role};
 
@@ -51,11 +52,7 @@ impl<'a> Checker<'a> {
         Some(Member {
             sites: &[],
             flags: Flags::empty(),
-            source: Source::Declared(
-                value.unwrap_or(first),
-                Mapping::NONE,
-                Some(super::Flavor::Widened),
-            ),
+            typing: Typing::Declared(value.unwrap_or(first), Mapping::NONE, Some(Flavor::Widened)),
         })
     }
 }
@@ -84,7 +81,7 @@ pub fn assignments_to_this(site: Site) -> impl Iterator<Item = (Site, Site)> {
             let this = target
                 .child(Role::Subject)
                 .filter(|it| it.kind() == Kind::This)?;
-            let owner = super::binders::this_owner(this)?;
+            let owner = this_owner(this)?;
             (owner == site || owner.parent() == site)
                 .then_some((target, assignment.child(Role::Value)?))
         })

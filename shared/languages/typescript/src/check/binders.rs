@@ -1,7 +1,8 @@
 //! The types of variables, parameters, properties and `this`.
 
 use super::assignments::top_level_holder;
-use super::{Checker, Horizon, Site, Type};
+use super::unions::is_empty_object;
+use super::{Checker, Horizon, List, Site, Type};
 use crate::syntax::{Flags, Kind, Meaning, Role};
 
 impl<'a> Checker<'a> {
@@ -102,7 +103,7 @@ impl<'a> Checker<'a> {
         match (given, binder.child(Role::Value)) {
             (Some(Type::Unresolved | Type::Undefined) | None, Some(default)) => {
                 let ty = self.type_of(default);
-                let is_vague = ty.is_nullish() || super::unions::is_empty_object(ty);
+                let is_vague = ty.is_nullish() || is_empty_object(ty);
                 if is_vague {
                     given
                 } else {
@@ -176,7 +177,7 @@ impl<'a> Checker<'a> {
         let name = top_level_holder(function).map_or("", Site::word);
         let Some((holder, rest)) = name.split_once('.') else {
             let is_constructor = function.module().source().is_javascript;
-            return is_constructor.then(|| self.declared_instance(function, super::List::EMPTY));
+            return is_constructor.then(|| self.declared_instance(function, List::EMPTY));
         };
         let holder = self.top_level(function.module(), holder, Meaning::VALUE);
         let holder = self.type_of_binding(holder);

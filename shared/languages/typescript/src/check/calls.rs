@@ -4,7 +4,7 @@ use codewake_modular::parameters::{Arguments, Misfit, misfit};
 use itertools::Itertools;
 
 use super::candidates::Inference;
-use super::{Checker, Fit, Flavor, Invocation, Mapping, Signature, Site, Type};
+use super::{Checker, Fit, Flavor, GLOBAL, Invocation, Mapping, Signature, Site, Type};
 use crate::syntax::{Flags, Kind, Role};
 
 /// How far into a call's arguments it is resolved.
@@ -67,14 +67,12 @@ impl<'a> Checker<'a> {
             Kind::Element => self.signatures(callee, Invocation::Call).is_empty(),
             kind => kind == Kind::New || is_super,
         };
-        self.signatures(
-            callee,
-            if constructs {
-                Invocation::New
-            } else {
-                Invocation::Call
-            },
-        )
+        let how = if constructs {
+            Invocation::New
+        } else {
+            Invocation::Call
+        };
+        self.signatures(callee, how)
     }
 
     pub fn type_of_call(&mut self, call: Site<'a>) -> Type<'a> {
@@ -104,9 +102,7 @@ impl<'a> Checker<'a> {
                 let given = self.each(call.all(Role::TypeArgument), Self::written);
                 Type::Outside(name, self.list(&given))
             }
-            Type::Outside(name, _)
-                if name.starts_with(super::GLOBAL) || name.starts_with("node:") =>
-            {
+            Type::Outside(name, _) if name.starts_with(GLOBAL) || name.starts_with("node:") => {
                 Type::Foreign
             }
             Type::Outside(name, _) if name.ends_with(":expect") => Type::Foreign,
@@ -229,10 +225,17 @@ impl<'a> Checker<'a> {
             let wanted = self.instantiate(wanted, inferred);
             self.argument_fits(argument, wanted, |function| horizon.hides(call, function))
         });
+        if !arguments_fit {
+            return false;
+        }
 
-        arguments_fit && signature.generics.into_iter().zip(inferred.to).all(|(parameter, argument)| {
+        let mut pairs = signature.generics.into_iter().zip(inferred.to);
+        pairs.all(|(parameter, argument)| {
             let constraint = self.of_parameter(signature, parameter, Role::Type, &inferred.to);
-            let is_literal = matches!(argument, Type::Object(site, ..) | Type::Value(site, _) if call.contains(site));
+            let is_literal = match argument {
+                Type::Object(site, ..) | Type::Value(site, _) => call.contains(site),
+                _ => false,
+            };
             let is_hidden = is_literal && horizon != Horizon::NONE;
             constraint.is_none_or(|it| is_hidden || self.fits(argument, it) != Fit::No)
         })

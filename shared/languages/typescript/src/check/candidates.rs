@@ -8,8 +8,11 @@ pub struct Inference<'a> {
     pub call: Option<(Site<'a>, Horizon)>,
     /// How candidates that are found now count.
     pub strength: Strength,
+    /// How many types deep the match at hand lies.
     pub depth: u8,
+    /// How many members and signatures deep it lies.
     pub structure: u8,
+    /// How many candidates were offered so far.
     pub found: usize,
 }
 

@@ -27,9 +27,7 @@ impl<'a> Checker<'a> {
                     other => vec![other],
                 });
         let results = self.each(alternatives, |checker, alternative| {
-            let pairs = mapping.from.into_iter().zip(mapping.to);
-            let scope = pairs.map(|(from, to)| if from == subject { alternative } else { to });
-            let scope = checker.list(&Vec::from_iter(scope));
+            let scope = checker.arguments_with(mapping, subject, alternative);
             checker.branch(site, Mapping::new(mapping.from, scope))
         });
         self.union(&results)
@@ -90,9 +88,7 @@ impl<'a> Checker<'a> {
         );
         if let Some(argument) = mapping.get(subject) {
             let bound = self.bound(argument);
-            let pairs = mapping.from.into_iter().zip(scope);
-            let narrowed = pairs.map(|(from, to)| if from == subject { bound } else { to });
-            let narrowed = self.list(&Vec::from_iter(narrowed));
+            let narrowed = self.arguments_with(mapping, subject, bound);
             if bound != Type::Unknown && narrowed != scope {
                 let decided = self.conditional(site, narrowed);
                 if !matches!(decided, Type::Never | Type::Unresolved) {

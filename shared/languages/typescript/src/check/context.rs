@@ -176,10 +176,9 @@ impl<'a> Checker<'a> {
             let signatures = checker.signatures(it, Invocation::Call);
             // An overload says what the others do not, so none is the one that is meant.
             let mut fitting = signatures.iter().filter(offers_enough);
-            fitting
-                .next()
-                .filter(|_| fitting.next().is_none() || function.role() != Role::Value)
-                .copied()
+            let first = *fitting.next()?;
+            let is_only = fitting.next().is_none();
+            (is_only || function.role() != Role::Value).then_some(first)
         });
         found.into_iter().flatten().collect()
     }

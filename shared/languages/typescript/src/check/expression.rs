@@ -1,5 +1,6 @@
 //! The type of an expression, or of the value that a declaration names.
 
+use super::unions::{is_empty_object, is_object};
 use super::written::{keyword, literal};
 use super::{Binding, Checker, Flavor, List, Primitive, Site, Type};
 use crate::syntax::{Flags, Kind, Meaning, Role};
@@ -239,12 +240,9 @@ impl<'a> Checker<'a> {
     fn either(&mut self, types: [Type<'a>; 2]) -> Type<'a> {
         let is_empty = |ty: Type| match ty {
             Type::Tuple(elements, Flavor::Fresh) => elements.is_empty(),
-            other => super::unions::is_empty_object(other),
+            other => is_empty_object(other),
         };
-        let holds_objects = |ty: Type| {
-            ty.alternatives()
-                .any(|it| it.is_opaque() || super::unions::is_object(it))
-        };
+        let holds_objects = |ty: Type| ty.alternatives().any(|it| it.is_opaque() || is_object(it));
         match types {
             [kept, empty] | [empty, kept] if is_empty(empty) && holds_objects(kept) => kept,
             _ => self.union(&types),

@@ -202,13 +202,12 @@ impl<'a> Checker<'a> {
             return ty;
         };
         let ways = [Role::Then, Role::Else].map(|role| (role, branch.child(role)));
-        if !ways.iter().any(|(_, way)| {
-            way.is_some_and(|it| {
-                it.subtree()
-                    .any(|it| matches!(it.kind(), Kind::Return | Kind::Throw | Kind::Jump))
-            })
-        }) && !flow.is_assigned_in(branch)
-        {
+        let leaves = |it: Site| matches!(it.kind(), Kind::Return | Kind::Throw | Kind::Jump);
+        let may_leave = ways
+            .iter()
+            .filter_map(|&(_, way)| way)
+            .any(|way| way.subtree().any(leaves));
+        if !may_leave && !flow.is_assigned_in(branch) {
             return ty;
         }
 

@@ -13,6 +13,9 @@ use crate::syntax::{Flags, Kind, Role};
 const MAX_STRUCTURE: u8 = 4;
 const MAX_DEPTH: u8 = 24;
 
+/// Deeper than this, a recursive alias is not replaced by its definition.
+const MAX_UNROLLING: u8 = 6;
+
 impl<'a> Checker<'a> {
     pub fn infer(&mut self, inference: &mut Inference<'a>, given: Type<'a>, wanted: Type<'a>) {
         if inference.is_empty()
@@ -68,19 +71,23 @@ impl<'a> Checker<'a> {
             (T::KeyOf(_), T::KeyOf(_)) | (T::Indexed(_), T::Indexed(_)) => {
                 self.infer_pairs(inference, given.parts(), wanted.parts());
             }
-            (T::Recursive(..), _) | (_, T::Recursive(..)) if inference.depth < 6 => {
+            (T::Recursive(..), _) | (_, T::Recursive(..)) if inference.depth < MAX_UNROLLING => {
                 let (given, wanted) = (self.unrolled(given), self.unrolled(wanted));
                 self.infer(inference, given, wanted);
             }
 
             (_, T::Union(alternatives)) => self.infer_to_union(inference, given, alternatives),
-            (_, T::Intersection(parts)) => parts
-                .into_iter()
-                .for_each(|it| self.infer(inference, given, it)),
+            (_, T::Intersection(parts)) => {
+                for part in parts {
+                    self.infer(inference, given, part);
+                }
+            }
             (_, T::Mapped(site, scope)) => self.infer_to_mapped(inference, given, site, scope),
-            (T::Union(alternatives), _) => alternatives
-                .into_iter()
-                .for_each(|it| self.infer(inference, it, wanted)),
+            (T::Union(alternatives), _) => {
+                for alternative in alternatives {
+                    self.infer(inference, alternative, wanted);
+                }
+            }
 
             (T::Literal(Primitive::String, text, _), T::Template(template)) => {
                 for (hole, text) in match_template(template, text).unwrap_or_default() {
@@ -120,19 +127,23 @@ impl<'a> Checker<'a> {
     fn infer_to_union(&mut self, inference: &mut Inference<'a>, given: Type<'a>, wanted: List<'a>) {
         let (bare, others): (Vec<_>, Vec<_>) =
             wanted.into_iter().partition(|&it| inference.wants(it));
-        let left = self.filter(given, |checker, given| {
+        let left = self.map(given, |checker, given| {
             let whole = given.primitive().map(Type::Primitive);
             if others
                 .iter()
                 .any(|&it| it == given.plain() || Some(it) == whole)
             {
-                return false;
+                return Type::Never;
             }
             let found = inference.found;
-            others
-                .iter()
-                .for_each(|&other| checker.infer(inference, given, other));
-            inference.found == found
+            for &other in &others {
+                checker.infer(inference, given, other);
+            }
+            if inference.found == found {
+                given
+            } else {
+                Type::Never
+            }
         });
         for parameter in bare {
             inference.offer(parameter, left);
@@ -242,7 +253,7 @@ impl<'a> Checker<'a> {
                 continue;
             };
             // The methods of a large interface say little that its properties do not, at great cost.
-            let is_method = wanted.sites.iter().any(|it| it.kind() == Kind::Method);
+            let is_method = wanted.is_method();
             let wanted = self.type_of_member(wanted);
             if wanted.has_parameters() && !(is_method && inference.structure > 1) {
                 let given = self.type_of_member(given);

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::assignments::assignments_to_this;
-use super::members::Source;
+use super::members::Typing;
 use super::site::declared_in;
 use super::{Binding, Checker, Invocation, List, Mapping, Member, Site, Type};
 use crate::syntax::{Flags, Kind, Meaning, Role};
@@ -50,13 +50,13 @@ impl<'a> Checker<'a> {
                     .all(|it| it.sites[0].kind() == Kind::Method) =>
             {
                 overloads.reverse();
-                let source = Source::Intersection(self.arena.alloc_slice_copy(&overloads));
+                let typing = Typing::Intersection(self.arena.alloc_slice_copy(&overloads));
                 let sites = self
                     .arena
                     .alloc_slice_fill_iter(overloads.iter().map(|it| it.sites[0]));
                 Some(Member {
                     sites,
-                    source,
+                    typing,
                     ..first
                 })
             }
@@ -81,11 +81,11 @@ impl<'a> Checker<'a> {
             return None;
         }
         if name == "prototype" && !site.has(Flags::ARROW) {
-            let source = Source::Known(self.declared_instance(site, scope));
+            let typing = Typing::Known(self.declared_instance(site, scope));
             return Some(Member {
                 sites: &[],
                 flags: Flags::READONLY,
-                source,
+                typing,
             });
         }
         if site.kind() == Kind::Class {

@@ -100,6 +100,18 @@ impl<'a> Checker<'a> {
         Mapping::new(from, self.list(&[&mapping.to[..paired], to].concat()))
     }
 
+    /// What a mapping's parameters stand for, with another type for one of them.
+    pub fn arguments_with(
+        &mut self,
+        mapping: Mapping<'a>,
+        parameter: Type<'a>,
+        argument: Type<'a>,
+    ) -> List<'a> {
+        let pairs = mapping.from.into_iter().zip(mapping.to);
+        let arguments = pairs.map(|(from, to)| if from == parameter { argument } else { to });
+        self.list(&Vec::from_iter(arguments))
+    }
+
     pub fn instantiate(&mut self, ty: Type<'a>, mapping: Mapping<'a>) -> Type<'a> {
         if !ty.has_parameters() || mapping.to.is_empty() || mapping.from == mapping.to {
             return ty;

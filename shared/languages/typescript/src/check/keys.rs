@@ -38,10 +38,10 @@ impl<'a> Checker<'a> {
                     }
                     Type::Mapped(site, scope) => {
                         let entries = checker.mapped_entries(site, scope).iter();
-                        names.extend(entries.filter_map(|&(name, _)| checker.key_name(name)));
+                        names.extend(entries.filter_map(|it| checker.key_name(it.name)));
                     }
                     Type::Module(module) => {
-                        names = checker.export_names(module).0;
+                        names = checker.export_names(module);
                         let assigned = checker.assigned(module, Meaning::VALUE);
                         others.extend(assigned.map(|it| checker.type_of_binding(it)));
                     }
@@ -131,11 +131,11 @@ impl<'a> Checker<'a> {
             Type::Value(..) => self
                 .static_base(ty)
                 .is_none_or(|base| matches!(base, Type::Value(..))),
-            Type::Module(module) => !self.export_names(module).1,
+            Type::Module(module) => !self.is_open(module),
             Type::Mapped(site, scope) => self
                 .mapped_entries(site, scope)
                 .iter()
-                .all(|it| !it.0.is_opaque()),
+                .all(|it| !it.name.is_opaque()),
             Type::Object(site, ..) => self.children_named(site, "").iter().all(|&spread| {
                 let spread = self.type_in(spread, Role::Value);
                 !spread.alternatives().contains(&ty) && self.is_closed(spread)

@@ -1,7 +1,6 @@
 //! The members of an object literal, with those that it spreads.
 
-use super::Member;
-use super::{Checker, Flavor, Mapping, Site};
+use super::{Checker, Flavor, Mapping, Member, Site};
 use crate::syntax::{Flags, Kind, Role};
 
 impl<'a> Checker<'a> {

@@ -1,8 +1,16 @@
 //! Mapped types. A member that one takes over keeps its declaration.
 
-use super::members::Source;
+use super::members::Typing;
 use super::{Checker, Fit, Flavor, List, Mapping, Member, Primitive, Site, Type};
 use crate::syntax::{Flags, Kind, Role};
+
+/// A key that a mapped type has.
+#[derive(Clone, Copy)]
+pub struct MappedKey<'a> {
+    pub name: Type<'a>,
+    /// The key that it was made from.
+    original: Type<'a>,
+}
 
 impl<'a> Checker<'a> {
     /// One over `keyof T` is taken of each alternative of `T`, and keeps arrays and primitives.
@@ -15,10 +23,7 @@ impl<'a> Checker<'a> {
 
         let argument = self.unrolled(argument);
         self.map(argument, |checker, ty| {
-            let pairs = mapping.from.into_iter().zip(scope);
-            let scope = checker.list(&Vec::from_iter(
-                pairs.map(|(from, to)| if from == subject { ty } else { to }),
-            ));
+            let scope = checker.arguments_with(mapping, subject, ty);
             let flavor = |old| match old {
                 _ if site.has(Flags::READONLY) => Flavor::Exact,
                 Flavor::Exact if !site.has(Flags::MUTABLE) => old,
@@ -76,12 +81,7 @@ impl<'a> Checker<'a> {
         Some(self.instantiate(subject, mapping))
     }
 
-    /// Each key that it has, with the key that this was made from.
-    pub fn mapped_entries(
-        &mut self,
-        site: Site<'a>,
-        scope: List<'a>,
-    ) -> &'a [(Type<'a>, Type<'a>)] {
+    pub fn mapped_entries(&mut self, site: Site<'a>, scope: List<'a>) -> &'a [MappedKey<'a>] {
         self.remember(
             |it| &mut it.renamed_keys,
             Type::Mapped(site, scope),
@@ -113,7 +113,10 @@ impl<'a> Checker<'a> {
                         .map(|_| checker.with_key(site, scope, key));
                     let names =
                         renamed.map_or(key, |mapping| checker.part_with(site, Role::Key, mapping));
-                    entries.extend(names.alternatives().map(|name| (name, key)));
+                    entries.extend(names.alternatives().map(|name| MappedKey {
+                        name,
+                        original: key,
+                    }));
                 }
                 checker.arena.alloc_slice_copy(&entries)
             },
@@ -129,11 +132,12 @@ impl<'a> Checker<'a> {
         let origin = self.mapped_origin(site, scope);
         let key = if keyed_over(site).is_some() && site.child(Role::Key).is_none() {
             self.member(origin?, name)
-                .filter(|it| !it.flags.intersects(Flags::PRIVATE | Flags::PROTECTED))?;
+                .filter(|it| !it.flags.intersects(Flags::RESTRICTED))?;
             Type::string(name)
         } else {
             let mut entries = self.mapped_entries(site, scope).iter();
-            entries.find(|&&(it, _)| self.key_name(it) == Some(name))?.1
+            let entry = entries.find(|it| self.key_name(it.name) == Some(name))?;
+            entry.original
         };
 
         let original = origin.zip(self.key_name(key));
@@ -149,7 +153,7 @@ impl<'a> Checker<'a> {
         Some(Member {
             sites: original.filter(|_| !is_renamed).map_or(&[], |it| it.sites),
             flags,
-            source: Source::Mapped { site, scope, key },
+            typing: Typing::Mapped { site, scope, key },
         })
     }
 
@@ -160,11 +164,11 @@ impl<'a> Checker<'a> {
         wanted: Primitive,
     ) -> Option<Type<'a>> {
         let entries = self.mapped_entries(site, scope);
-        let &(_, key) = entries.iter().find(|&&(name, _)| {
+        let entry = entries.iter().find(|&&MappedKey { name, .. }| {
             let is_pattern = !name.is_unit() && self.fits(name, Type::Primitive(wanted)) != Fit::No;
             is_pattern || name == Type::STRING
         })?;
-        Some(self.mapped_value(site, scope, key))
+        Some(self.mapped_value(site, scope, entry.original))
     }
 }
 

@@ -11,12 +11,12 @@ pub struct Member<'a> {
     /// One for each type of a union or an intersection that has it.
     pub sites: &'a [Site<'a>],
     pub flags: Flags,
-    pub source: Source<'a>,
+    pub typing: Typing<'a>,
 }
 
 /// Where a member's type comes from.
 #[derive(Clone, Copy)]
-pub enum Source<'a> {
+pub enum Typing<'a> {
     Known(Type<'a>),
     Bound(Binding<'a>),
     /// An object literal's has that literal's flavor.
@@ -35,24 +35,28 @@ impl<'a> Member<'a> {
         Self {
             sites: &[],
             flags: Flags::empty(),
-            source: Source::Known(ty),
+            typing: Typing::Known(ty),
         }
     }
 
     /// What it stands for, if it is a module's or a namespace's.
     pub fn binding(&self) -> Option<Binding<'a>> {
-        match self.source {
-            Source::Bound(binding) => Some(binding),
+        match self.typing {
+            Typing::Bound(binding) => Some(binding),
             _ => None,
         }
     }
 
     /// Its one declaration, if no other type was mapped or combined to make it.
     pub fn declaration(&self) -> Option<Site<'a>> {
-        match self.source {
-            Source::Declared(site, ..) => Some(site),
+        match self.typing {
+            Typing::Declared(site, ..) => Some(site),
             _ => None,
         }
+    }
+
+    pub fn is_method(&self) -> bool {
+        self.sites.iter().any(|it| it.kind() == Kind::Method)
     }
 
     pub fn is_optional(&self) -> bool {
@@ -250,10 +254,10 @@ impl<'a> Checker<'a> {
         Some(Member {
             sites: self.arena.alloc_slice_copy(&sites),
             flags: flags.reduce(|all, one| if is_union { all | one } else { all & one })?,
-            source: if is_union {
-                Source::Union(members)
+            typing: if is_union {
+                Typing::Union(members)
             } else {
-                Source::Intersection(members)
+                Typing::Intersection(members)
             },
         })
     }
@@ -268,7 +272,7 @@ impl<'a> Checker<'a> {
         Some(Member {
             sites,
             flags: Flags::READONLY,
-            source: Source::Bound(binding),
+            typing: Typing::Bound(binding),
         })
     }
 
@@ -293,15 +297,15 @@ impl<'a> Checker<'a> {
         Some(Member {
             sites: self.arena.alloc_slice_copy(&[site]),
             flags,
-            source: Source::Declared(site, mapping, flavor),
+            typing: Typing::Declared(site, mapping, flavor),
         })
     }
 
     pub fn type_of_member(&mut self, member: &Member<'a>) -> Type<'a> {
-        let ty = match member.source {
-            Source::Known(ty) => ty,
-            Source::Bound(binding) => self.type_of_binding(binding),
-            Source::Declared(site, mapping, flavor) => {
+        let ty = match member.typing {
+            Typing::Known(ty) => ty,
+            Typing::Bound(binding) => self.type_of_binding(binding),
+            Typing::Declared(site, mapping, flavor) => {
                 let ty = self.type_of(site);
                 let ty = match flavor {
                     Some(Flavor::Widened) => self.widened(ty),
@@ -310,15 +314,15 @@ impl<'a> Checker<'a> {
                 };
                 self.instantiate(ty, mapping)
             }
-            Source::Mapped { site, scope, key } => match self.mapped_value(site, scope, key) {
+            Typing::Mapped { site, scope, key } => match self.mapped_value(site, scope, key) {
                 ty if site.has(Flags::REQUIRED) => self.defined(ty),
                 ty => ty,
             },
-            Source::Union(members) => {
+            Typing::Union(members) => {
                 let types = self.each(members, Self::type_of_member);
                 self.union(&types)
             }
-            Source::Intersection(members) => {
+            Typing::Intersection(members) => {
                 let types = self.each(members, Self::type_of_member);
                 self.intersection(&types)
             }

@@ -24,7 +24,7 @@ pub fn with_stack<T>(work: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(STACK_RESERVE, STACK_SEGMENT, work)
 }
 
-pub struct Table<K, V>(FxHashMap<K, Entry<V>>);
+pub struct Table<K, V>(FxHashMap<K, Remembered<V>>);
 
 impl<K, V> Default for Table<K, V> {
     fn default() -> Self {
@@ -33,7 +33,7 @@ impl<K, V> Default for Table<K, V> {
 }
 
 #[derive(Clone, Copy)]
-struct Entry<V> {
+struct Remembered<V> {
     /// `None` while it is being worked out.
     value: Option<V>,
     asked: Option<Asked>,
@@ -153,7 +153,7 @@ impl<'a> Checker<'a> {
             return fallback;
         }
 
-        let pending = Entry {
+        let pending = Remembered {
             value: None,
             asked: None,
             height: 0,
@@ -171,7 +171,7 @@ impl<'a> Checker<'a> {
         (self.trace.depth, self.trace.deepest) = (depth + 1, depth + 1);
         let value = with_stack(|| work_out(self));
 
-        let entry = Entry {
+        let entry = Remembered {
             value: Some(value),
             asked: self.group_from(start),
             height: self.trace.deepest - depth,
@@ -200,7 +200,7 @@ impl<'a> Checker<'a> {
 }
 
 impl Trace<'_> {
-    fn reuse<V>(&mut self, entry: &Entry<V>) {
+    fn reuse<V>(&mut self, entry: &Remembered<V>) {
         self.asked.extend(entry.asked);
         self.doubts = self.doubts.wrapping_add(entry.task.is_some().into());
         self.deepest = self.deepest.max(self.depth + entry.height);

@@ -42,7 +42,8 @@ use rustc_hash::FxHashMap;
 use crate::syntax::Meaning;
 use calls::Resolution;
 pub use calls::{Horizon, miscounted};
-pub use instantiation::Mapping;
+pub use instantiation::{Mapping, inferred_in};
+use mapped::MappedKey;
 pub use members::Member;
 pub use memory::with_stack;
 use memory::{Table, Trace};
@@ -90,7 +91,7 @@ struct Tables<'a> {
     members: Table<(Type<'a>, &'a str, Type<'a>), Option<&'a Member<'a>>>,
     member_names: Table<Type<'a>, &'a [&'a str]>,
     indexes: Table<(Type<'a>, Primitive), Option<Type<'a>>>,
-    renamed_keys: Table<Type<'a>, &'a [(Type<'a>, Type<'a>)]>,
+    renamed_keys: Table<Type<'a>, &'a [MappedKey<'a>]>,
     ancestries: Table<Type<'a>, List<'a>>,
     signatures: Table<(Type<'a>, Invocation), &'a [Signature<'a>]>,
     resolutions: Table<(Site<'a>, Type<'a>, Horizon), Option<Resolution<'a>>>,

@@ -5,7 +5,7 @@ use codewake_modular::exports::{self, Export, Exports};
 use itertools::Itertools;
 
 use super::{Binding, Checker, Module};
-use crate::facts::{ASSIGNED_EXPORT, NAMESPACE, REQUIRED};
+use crate::facts::{ASSIGNED_EXPORT, NAMESPACE, REQUIRED, is_whole_module};
 use crate::program::{Program, is_relative};
 use crate::syntax::Meaning;
 use crate::{lookup, paths};
@@ -80,11 +80,7 @@ impl<'a> Checker<'a> {
         {
             return Binding::Unresolved;
         }
-        let name = if [NAMESPACE, REQUIRED].contains(&name) {
-            ""
-        } else {
-            name
-        };
+        let name = if is_whole_module(name) { "" } else { name };
         Binding::Outside(self.text(&[specifier, ":", name]))
     }
 
@@ -103,7 +99,7 @@ impl<'a> Checker<'a> {
             key,
             Binding::Unresolved,
             |checker| {
-                let mut search = Search::new(checker, meaning);
+                let mut search = ExportSearch::new(checker, meaning);
                 let found = exports::follow(&mut search, module, name);
                 let otherwise = if search.is_open {
                     Binding::Unresolved
@@ -147,32 +143,35 @@ impl<'a> Checker<'a> {
 
     /// Whether an export, or one on the way to it, leaves the value behind.
     pub fn is_type_only(&mut self, module: Module<'a>, name: &'a str) -> bool {
-        let mut search = Search::new(self, Meaning::VALUE);
+        let mut search = ExportSearch::new(self, Meaning::VALUE);
         exports::follow(&mut search, module, name);
         search.is_type_only
     }
 
-    /// The names that a module may export, in order, and whether there could be others.
-    pub fn export_names(&mut self, module: Module<'a>) -> (Vec<&'a str>, bool) {
-        let mut search = Search::new(self, Meaning::all());
-        let modules = exports::star_closure(&mut search, module);
-        let is_open = search.is_open;
-
+    /// The names that a module may export, in order.
+    pub fn export_names(&mut self, module: Module<'a>) -> Vec<&'a str> {
+        let mut search = ExportSearch::new(self, Meaning::all());
         let mut names = Vec::new();
-        for source in modules {
+        for source in exports::star_closure(&mut search, module) {
             self.ask(lookup::exports(source.file));
             let own = source.source().exports.iter().map(|it| it.name.as_str());
             names.extend(own.filter(|&name| source == module || is_starred(name)));
         }
-        (
-            names.into_iter().sorted_unstable().dedup().collect(),
-            is_open,
-        )
+        names.into_iter().sorted_unstable().dedup().collect()
+    }
+
+    /// Whether a module could export others than those.
+    pub fn is_open(&mut self, module: Module<'a>) -> bool {
+        let mut search = ExportSearch::new(self, Meaning::all());
+        for source in exports::star_closure(&mut search, module) {
+            search.checker.ask(lookup::exports(source.file));
+        }
+        search.is_open
     }
 
     /// The other packages whose names a module passes on wholesale.
     pub fn outside_stars(&mut self, module: Module<'a>) -> Vec<&'a str> {
-        let mut search = Search::new(self, Meaning::all());
+        let mut search = ExportSearch::new(self, Meaning::all());
         let modules = exports::star_closure(&mut search, module).into_iter();
         let stars = modules.flat_map(|from| {
             from.source()
@@ -192,7 +191,7 @@ fn is_starred(name: &str) -> bool {
 }
 
 /// One search for an export.
-struct Search<'c, 'a> {
+struct ExportSearch<'c, 'a> {
     checker: &'c mut Checker<'a>,
     meaning: Meaning,
     /// It passed a module that may export more than is known.
@@ -201,7 +200,7 @@ struct Search<'c, 'a> {
     is_type_only: bool,
 }
 
-impl<'c, 'a> Search<'c, 'a> {
+impl<'c, 'a> ExportSearch<'c, 'a> {
     fn new(checker: &'c mut Checker<'a>, meaning: Meaning) -> Self {
         Self {
             checker,
@@ -213,9 +212,7 @@ impl<'c, 'a> Search<'c, 'a> {
 
     fn forward(&mut self, from: Module<'a>, specifier: &'a str, name: &'a str) -> Export<Self> {
         match self.checker.module(from, specifier) {
-            Some(module) if name != NAMESPACE && name != REQUIRED => {
-                Export::Forwarded(module, name)
-            }
+            Some(module) if !is_whole_module(name) => Export::Forwarded(module, name),
             _ => Export::Declared(self.checker.imported(from, specifier, name, self.meaning)),
         }
     }
@@ -237,7 +234,7 @@ impl<'c, 'a> Search<'c, 'a> {
     }
 }
 
-impl<'a> Exports for Search<'_, 'a> {
+impl<'a> Exports for ExportSearch<'_, 'a> {
     type Module = Module<'a>;
     type Name = &'a str;
     type Declaration = Binding<'a>;

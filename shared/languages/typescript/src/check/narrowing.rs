@@ -2,8 +2,28 @@
 
 use super::flow::{Flow, exits};
 use super::unions::is_object;
+use super::written::keyword;
 use super::{Checker, Fit, Primitive, Site, Type};
 use crate::syntax::{Kind, Role};
+
+/// A comparison of two values, and how it came out.
+#[derive(Clone, Copy)]
+struct Equality<'a> {
+    tested: Site<'a>,
+    other: Site<'a>,
+    are_equal: bool,
+    is_strict: bool,
+}
+
+impl Equality<'_> {
+    fn swapped(self) -> Self {
+        Self {
+            tested: self.other,
+            other: self.tested,
+            ..self
+        }
+    }
+}
 
 impl<'a> Checker<'a> {
     /// The type where a test came out one way.
@@ -45,9 +65,7 @@ impl<'a> Checker<'a> {
                 let assigned = self.holding(flow, value);
                 by_truth(self, assigned)
             }
-            (Kind::Binary, Some(left), Some(right)) => {
-                self.by_operator(flow, test.word(), [left, right], holds, ty)
-            }
+            (Kind::Binary, ..) => self.by_operator(flow, test, holds, ty),
             (Kind::Member, Some(holder), _) if flow.is(holder) => {
                 self.by_property(ty, test.word(), |checker, it| {
                     by_truth(checker, it) != Type::Never
@@ -61,11 +79,14 @@ impl<'a> Checker<'a> {
     fn by_operator(
         &mut self,
         flow: Flow<'a>,
-        operator: &str,
-        [left, right]: [Site<'a>; 2],
+        test: Site<'a>,
         holds: bool,
         ty: Type<'a>,
     ) -> Type<'a> {
+        let (Some(left), Some(right)) = (test.child(Role::Subject), test.child(Role::Value)) else {
+            return ty;
+        };
+        let operator = test.word();
         match operator {
             "&&" | "||" => {
                 let goes_on = operator == "&&";
@@ -82,10 +103,14 @@ impl<'a> Checker<'a> {
                 }
             }
             "===" | "==" | "!==" | "!=" => {
-                let are_equal = holds == operator.starts_with('=');
-                let is_strict = operator.len() == 3;
-                let ty = self.by_equality(flow, [left, right], are_equal, is_strict, ty);
-                self.by_equality(flow, [right, left], are_equal, is_strict, ty)
+                let equality = Equality {
+                    tested: left,
+                    other: right,
+                    are_equal: holds == operator.starts_with('='),
+                    is_strict: operator.len() == 3,
+                };
+                let ty = self.by_equality(flow, equality, ty);
+                self.by_equality(flow, equality.swapped(), ty)
             }
             "instanceof" if flow.is(left) => self.by_class(right, holds, ty),
             "in" if flow.is(right)
@@ -101,14 +126,13 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn by_equality(
-        &mut self,
-        flow: Flow<'a>,
-        [tested, other]: [Site<'a>; 2],
-        are_equal: bool,
-        is_strict: bool,
-        ty: Type<'a>,
-    ) -> Type<'a> {
+    fn by_equality(&mut self, flow: Flow<'a>, equality: Equality<'a>, ty: Type<'a>) -> Type<'a> {
+        let Equality {
+            tested,
+            other,
+            are_equal,
+            is_strict,
+        } = equality;
         if tested.kind() == Kind::Unary && tested.word() == "typeof" {
             let is_about_it = tested.child(Role::Value).is_some_and(|it| flow.is(it))
                 && other.kind() == Kind::String;
@@ -169,7 +193,7 @@ impl<'a> Checker<'a> {
     }
 
     fn by_typeof(&mut self, name: &str, holds: bool, ty: Type<'a>) -> Type<'a> {
-        let named = super::written::keyword(name);
+        let named = keyword(name);
         self.map(ty, |checker, it| {
             let is_vague =
                 it.is_opaque() || it == Type::Unknown || it.has_parameters() && !is_object(it);
@@ -207,7 +231,15 @@ impl<'a> Checker<'a> {
         }
         let matching = |checker: &mut Self, value, holds, ty| match is_on_truth {
             true => checker.assuming(flow, value, holds, ty),
-            false => checker.by_equality(flow, [subject, value], holds, true, ty),
+            false => {
+                let equality = Equality {
+                    tested: subject,
+                    other: value,
+                    are_equal: holds,
+                    is_strict: true,
+                };
+                checker.by_equality(flow, equality, ty)
+            }
         };
 
         let above = Vec::from_iter(switch.all(Role::Item).take_while(|&it| it != case));

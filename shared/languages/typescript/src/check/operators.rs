@@ -1,7 +1,7 @@
 //! `keyof`, indexing, awaiting and iterating.
 
-use super::{Checker, Flavor, List, Primitive, Site, Type};
-use crate::syntax::{Flags, Role};
+use super::{Checker, Flavor, Invocation, List, Primitive, Site, Type};
+use crate::syntax::{Flags, Kind, Role};
 
 /// Standard types whose first argument is what they yield.
 pub const ITERABLES: [&str; 14] = [
@@ -49,10 +49,9 @@ impl<'a> Checker<'a> {
             _ => Vec::new(),
         };
         for &name in self.member_names(ty) {
-            let hidden = Flags::PRIVATE | Flags::PROTECTED;
             if self
                 .member(ty, name)
-                .is_some_and(|it| !it.flags.intersects(hidden))
+                .is_some_and(|it| !it.flags.intersects(Flags::RESTRICTED))
             {
                 keys.push(Type::string(name));
             }
@@ -100,7 +99,7 @@ impl<'a> Checker<'a> {
     pub fn primitive_of(&mut self, ty: Type<'a>) -> Option<Primitive> {
         match ty {
             Type::Enum(site) => {
-                let is_text = |it: Site| it.kind() == crate::syntax::Kind::String;
+                let is_text = |it: Site| it.kind() == Kind::String;
                 Some(if site.subtree().any(is_text) {
                     Primitive::String
                 } else {
@@ -158,7 +157,7 @@ impl<'a> Checker<'a> {
         let mut names = ["[Symbol.iterator]", "[Symbol.asyncIterator]"].into_iter();
         let method = names.find_map(|name| self.member(ty, name))?;
         let method = self.type_of_member(method);
-        let &signature = self.signatures(method, super::Invocation::Call).first()?;
+        let &signature = self.signatures(method, Invocation::Call).first()?;
         let iterator = self.result(signature);
         Some(self.standard_ancestor(iterator, &ITERABLES)?.at(0))
     }

@@ -2,8 +2,7 @@
 
 use codewake_modular::parameters::{Parameter, Passing};
 
-use super::Signature;
-use super::{Checker, Flavor, Site, Type};
+use super::{Checker, Flavor, Signature, Site, Type};
 use crate::syntax::{Flags, Kind, Role};
 
 impl<'a> Signature<'a> {

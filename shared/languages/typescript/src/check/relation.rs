@@ -5,7 +5,7 @@
 use super::operators::{ITERABLES, PROMISES};
 use super::templates::match_template;
 use super::unions::{is_empty_object, is_object};
-use super::{Checker, List, Primitive, Type};
+use super::{Checker, Flavor, GLOBAL, List, Primitive, Type};
 use crate::syntax::Kind;
 
 /// Below this many members, types are taken to fit.
@@ -170,8 +170,7 @@ impl<'a> Checker<'a> {
 
     /// The platform's types are taken to be classes, which nothing fits by its shape.
     fn relate_outside(&mut self, given: Type<'a>, wanted: Type<'a>) -> Fit {
-        let is_platform =
-            |ty| matches!(ty, Type::Outside(name, _) if name.starts_with(super::GLOBAL));
+        let is_platform = |ty| matches!(ty, Type::Outside(name, _) if name.starts_with(GLOBAL));
         match (given, wanted) {
             (Type::Outside(..), Type::Outside(..)) => Fit::Maybe,
             (_, Type::NonPrimitive) if is_platform(given) => Fit::Yes,
@@ -219,7 +218,7 @@ impl<'a> Checker<'a> {
         if required(given) < required(wanted) || (is_too_long && !wanted.iter().any(is_rest)) {
             return Fit::No;
         }
-        let wanted = Type::Tuple(wanted, super::Flavor::Widened);
+        let wanted = Type::Tuple(wanted, Flavor::Widened);
         Fit::all(given.into_iter().enumerate().map(|(position, element)| {
             let (given, wanted) = (
                 self.union_of_elements(&[element]),

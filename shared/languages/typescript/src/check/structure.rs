@@ -1,8 +1,7 @@
 //! Whether the members, indexes and signatures of one type serve for those of another.
 
-use super::Fit;
-use super::{Checker, Invocation, Primitive, Signature, Type};
-use crate::syntax::{Flags, Kind, Role};
+use super::{Checker, Fit, Invocation, Primitive, Signature, Type};
+use crate::syntax::{Flags, Role};
 
 impl<'a> Checker<'a> {
     pub fn has_required_members(&mut self, given: Type<'a>, wanted: Type<'a>) -> bool {
@@ -43,11 +42,10 @@ impl<'a> Checker<'a> {
             let Some((own, asked)) = self.member(given, name).zip(self.member(wanted, name)) else {
                 return Fit::Yes;
             };
-            let is_method = asked.sites.iter().any(|it| it.kind() == Kind::Method);
-            if asked.flags.intersects(Flags::PRIVATE | Flags::PROTECTED) {
+            if asked.flags.intersects(Flags::RESTRICTED) {
                 return (own.sites == asked.sites).into();
             }
-            if own.is_optional() && !asked.is_optional() || is_method {
+            if own.is_optional() && !asked.is_optional() || asked.is_method() {
                 return (asked.is_optional() || !own.is_optional()).into();
             }
             let (own, asked) = (self.type_of_member(own), self.type_of_member(asked));

@@ -7,6 +7,7 @@ use std::{iter, ptr};
 use rustc_hash::FxBuildHasher;
 
 use super::{Checker, Module, Site};
+use crate::syntax::Kind;
 
 /// A part that is nested deeper is unresolved, which ends every recursion that builds ever more.
 const MAX_NESTING: u8 = 40;
@@ -160,7 +161,7 @@ impl<'a> Type<'a> {
     /// Whether it has just one value.
     pub fn is_unit(self) -> bool {
         match self {
-            Self::Enum(site) => site.kind() == crate::syntax::Kind::Property,
+            Self::Enum(site) => site.kind() == Kind::Property,
             other => other.is_nullish() || matches!(other, Self::Literal(..)),
         }
     }

@@ -35,10 +35,7 @@ impl<'a> Checker<'a> {
     }
 
     fn composite(&mut self, site: Site<'a>) -> Type<'a> {
-        let (operand, items) = (
-            |it: &mut Self| it.part(site, Role::Type),
-            site.all(Role::Item),
-        );
+        let operand = |checker: &mut Self| checker.part(site, Role::Type);
         match site.kind() {
             Kind::Reference => self.reference(site),
             Kind::TypeOf => {
@@ -79,7 +76,7 @@ impl<'a> Checker<'a> {
                 self.conditional(site, scope)
             }
             kind => {
-                let items = self.each(items, Self::written);
+                let items = self.each(site.all(Role::Item), Self::written);
                 match kind {
                     Kind::Union => self.union(&items),
                     Kind::Intersection => self.intersection(&items),
@@ -184,8 +181,9 @@ impl<'a> Checker<'a> {
                     if site.kind() == Kind::Reference
                         && let Binding::Declared(alias) = checker.referent(site)
                         && alias.kind() == Kind::Alias
-                        && seen.insert(alias)
+                        && !seen.contains(&alias)
                     {
+                        seen.insert(alias);
                         pending.push(alias);
                     }
                 }

@@ -58,32 +58,27 @@ impl<'s> Draft<'s> {
         Some((specifier, names))
     }
 
-    /// Takes a statement that declares by assigning, and says whether it was one.
-    pub fn declaring_assignment(&mut self, statement: &ExpressionStatement<'s>) -> bool {
-        let (names, value) = assigned_exports(&statement.expression);
+    /// It may declare by assigning.
+    pub fn top_level_expression(
+        &mut self,
+        statement: &Statement<'s>,
+        it: &ExpressionStatement<'s>,
+    ) {
+        let (names, value) = assigned_exports(&it.expression);
         if let Some((&first, others)) = names.split_first() {
-            self.assign_export(first, statement.span, value);
+            self.assign_export(first, it.span, value);
             let local = self.exports.last().map(|it| it.original.clone());
             for (name, local) in others.iter().zip(local.iter().cycle()) {
                 self.export(name, local);
             }
-            return true;
-        }
-
-        let Some((target, value)) = assignment(&statement.expression) else {
-            return false;
-        };
-        let is_function = value.is_function() || matches!(value, Expression::ClassExpression(_));
-        let declares = match target[..] {
-            ["window" | "globalThis" | "global" | "self" | "document", _] => false,
-            [_, "prototype", _] | [_, _] => is_function,
-            _ => false,
-        };
-        if declares {
+        } else if let Some((target, value)) = assignment(&it.expression)
+            && declares_member(&target, value)
+        {
             let name = self.arena.alloc_str(&target.join("."));
-            self.declare_value(name, statement.span, value);
+            self.declare_value(name, it.span, value);
+        } else {
+            self.add_statement(Scope::File, statement);
         }
-        declares
     }
 
     fn assign_export(&mut self, name: &'s str, span: Span, value: &Expression<'s>) {
@@ -114,6 +109,16 @@ impl<'s> Draft<'s> {
 
     fn note_commonjs(&mut self) {
         (self.is_module, self.is_commonjs) = (true, true);
+    }
+}
+
+/// Whether an assignment gives a function or a class to what a name holds, or to its prototype.
+fn declares_member(target: &[&str], value: &Expression) -> bool {
+    let is_function = value.is_function() || matches!(value, Expression::ClassExpression(_));
+    match target {
+        ["window" | "globalThis" | "global" | "self" | "document", _] => false,
+        [_, "prototype", _] | [_, _] => is_function,
+        _ => false,
     }
 }
 

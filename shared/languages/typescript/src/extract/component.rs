@@ -46,19 +46,24 @@ fn next_script(text: &str) -> Option<(&str, &str, &str)> {
     let mut tags = text.match_indices("<script").map(|(at, _)| at);
     let tag = tags.find(starts_line)?;
 
-    let mut quote = None;
-    let length = text[tag..].find(|letter| {
-        match quote {
-            None if matches!(letter, '"' | '\'') => quote = Some(letter),
-            Some(open) if open == letter => quote = None,
-            _ => {}
-        }
-        quote.is_none() && letter == '>'
-    })?;
-    let (before, rest) = text.split_at(tag + length + 1);
+    let (before, rest) = text.split_at(tag + tag_length(&text[tag..])?);
     let is_empty = before.ends_with("/>");
     let (script, after) = rest.split_at(if is_empty { 0 } else { rest.find("</script")? });
     Some((before, script, after))
+}
+
+/// Up to and with the first `>` outside quotes.
+fn tag_length(text: &str) -> Option<usize> {
+    let mut quote = None;
+    for (at, letter) in text.char_indices() {
+        match (letter, quote) {
+            ('>', None) => return Some(at + 1),
+            ('"' | '\'', None) => quote = Some(letter),
+            _ if quote == Some(letter) => quote = None,
+            _ => {}
+        }
+    }
+    None
 }
 
 impl<'s> Draft<'s> {

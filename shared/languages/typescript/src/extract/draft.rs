@@ -1,7 +1,7 @@
 //! The whole file as one tree, while it still has text and spans.
 
 use oxc_allocator::Allocator;
-use oxc_ast::ast::Comment;
+use oxc_ast::ast::{Comment, Program};
 use oxc_span::Span;
 
 use super::jsdoc::Doc;
@@ -98,16 +98,16 @@ impl<'s> Head<'s> {
 impl<'s> Draft<'s> {
     pub fn new(
         arena: &'s Allocator,
-        text: &'s str,
+        program: &'s Program<'s>,
         lines: &'s Lines,
-        comments: &'s [Comment],
         is_javascript: bool,
     ) -> Self {
+        let text = program.source_text;
         Self {
             arena,
             text,
             lines,
-            comments,
+            comments: &program.comments,
             is_javascript,
             nodes: Vec::with_capacity(text.len() / 10),
             spans: Vec::with_capacity(text.len() / 10),

@@ -98,7 +98,8 @@ impl<'d, 's> Comments<'d, 's> {
                         .source(comments[position].span)
                         .contains("@internal");
                 }
-                if !std::mem::replace(&mut self.is_claimed[position], true) {
+                if !self.is_claimed[position] {
+                    self.is_claimed[position] = true;
                     outline.hashes.comment = mix(outline.hashes.comment, self.hash(position));
                 }
             }

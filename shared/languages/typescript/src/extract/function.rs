@@ -9,7 +9,7 @@ use super::jsdoc::Doc;
 use crate::syntax::{Flags, Kind, Role};
 
 /// What functions, methods and their types all have.
-pub struct Signature<'b, 's> {
+pub struct SignatureSyntax<'b, 's> {
     pub type_parameters: Option<&'b TSTypeParameterDeclaration<'s>>,
     pub receiver: Option<&'b TSThisParameter<'s>>,
     pub parameters: &'b FormalParameters<'s>,
@@ -32,7 +32,7 @@ impl<'s> Draft<'s> {
         let flags = Flags::ASYNC.when(function.r#async) | Flags::GENERATOR.when(function.generator);
         self.node(node.flags(flags), |draft| {
             add_first(draft);
-            draft.signature(Signature {
+            draft.signature(SignatureSyntax {
                 type_parameters: function.type_parameters.as_deref(),
                 receiver: function.this_param.as_deref(),
                 parameters: &function.params,
@@ -50,7 +50,7 @@ impl<'s> Draft<'s> {
             Flags::ARROW | Flags::ASYNC.when(arrow.r#async) | Flags::RETURNS.when(value.is_some());
         let node = head(Kind::Function, role, arrow.span).flags(flags);
         self.node(node, |draft| {
-            draft.signature(Signature {
+            draft.signature(SignatureSyntax {
                 type_parameters: arrow.type_parameters.as_deref(),
                 receiver: None,
                 parameters: &arrow.params,
@@ -76,7 +76,7 @@ impl<'s> Draft<'s> {
         }
     }
 
-    pub fn signature(&mut self, signature: Signature<'_, 's>) {
+    pub fn signature(&mut self, signature: SignatureSyntax<'_, 's>) {
         let (doc, span) = (
             self.doc.take().unwrap_or_default(),
             signature.parameters.span,

@@ -4,7 +4,7 @@ use oxc_ast::ast::*;
 use oxc_span::Span;
 
 use super::draft::{Draft, head};
-use super::function::Signature;
+use super::function::SignatureSyntax;
 use crate::syntax::{Flags, Kind, Role};
 
 impl<'s> Draft<'s> {
@@ -39,7 +39,7 @@ impl<'s> Draft<'s> {
             }
             TSSignature::TSMethodSignature(it) => self.method_signature(it),
             TSSignature::TSCallSignatureDeclaration(it) => {
-                let signature = Signature {
+                let signature = SignatureSyntax {
                     type_parameters: it.type_parameters.as_deref(),
                     receiver: it.this_param.as_deref(),
                     parameters: &it.params,
@@ -48,7 +48,7 @@ impl<'s> Draft<'s> {
                 self.nameless_signature(Kind::CallSignature, it.span, signature);
             }
             TSSignature::TSConstructSignatureDeclaration(it) => {
-                let signature = Signature {
+                let signature = SignatureSyntax {
                     type_parameters: it.type_parameters.as_deref(),
                     receiver: None,
                     parameters: &it.params,
@@ -68,7 +68,7 @@ impl<'s> Draft<'s> {
         let method = self.keyed(kind, it.span, &it.key);
         self.node(method.flags(Flags::OPTIONAL.when(it.optional)), |draft| {
             draft.computed_key(&it.key);
-            draft.signature(Signature {
+            draft.signature(SignatureSyntax {
                 type_parameters: it.type_parameters.as_deref(),
                 receiver: it.this_param.as_deref(),
                 parameters: &it.params,
@@ -77,7 +77,12 @@ impl<'s> Draft<'s> {
         });
     }
 
-    pub fn nameless_signature(&mut self, kind: Kind, span: Span, signature: Signature<'_, 's>) {
+    pub fn nameless_signature(
+        &mut self,
+        kind: Kind,
+        span: Span,
+        signature: SignatureSyntax<'_, 's>,
+    ) {
         self.node(head(kind, Role::Member, span), |draft| {
             draft.signature(signature);
         });

@@ -12,6 +12,7 @@ mod function;
 mod interface;
 mod jsdoc;
 mod jsx;
+mod limits;
 mod lines;
 mod literal;
 mod module;
@@ -34,27 +35,11 @@ use oxc_span::SourceType;
 
 use crate::facts::Source;
 use component::Component;
-use draft::{Draft, MAX_DEPTH, Scope};
+use draft::{Draft, Scope};
 use lines::Lines;
-
-const MAX_BYTES: usize = 4 << 20;
-
-/// A file this long whose lines are this long on average is taken for a bundle, unless it is mere data.
-const BUNDLE_BYTES: usize = 50_000;
-const BUNDLE_LINE_BYTES: usize = 1000;
 
 /// How many statements with syntax errors are left out before the whole file is.
 const MAX_ERRORS: usize = 4;
-
-/// oxc recurses without a limit, so the stack is made to fit the text: its brackets and operators
-/// that are open at once, and its length for what nests without those. Only what is used is touched.
-const BASE_STACK: usize = 16 << 20;
-const STACK_PER_OPEN: usize = 16 << 10;
-const STACK_PER_BYTE: usize = 128;
-const MAX_OPEN: usize = 25_000;
-
-/// A line that ends in one of these goes on.
-const OPERATORS: [char; 9] = ['<', '>', '=', '!', '~', '-', '+', '?', ':'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Grammar {
@@ -83,18 +68,17 @@ impl Grammar {
 pub fn extract(grammar: Grammar, text: &str) -> (Source, Gaps) {
     let mut gaps = Gaps::default();
     let lines = Lines::new(text);
-    let open = most_open(text);
-    if let Some(problem) = refusal(text, &lines, open) {
-        leave_out(text, problem, &mut gaps);
-        let line_count = lines.count();
-        return (
-            Source {
-                line_count,
+    let stack = match limits::stack_for(text, &lines) {
+        Ok(stack) => stack,
+        Err(problem) => {
+            leave_out(text, problem, &mut gaps);
+            let empty = Source {
+                line_count: lines.count(),
                 ..Source::default()
-            },
-            gaps,
-        );
-    }
+            };
+            return (empty, gaps);
+        }
+    };
 
     let component = (grammar == Grammar::Component).then(|| Component::split(text));
     let (grammar, code) = match &component {
@@ -109,7 +93,6 @@ pub fn extract(grammar: Grammar, text: &str) -> (Source, Gaps) {
         markup: component.as_ref().map(|it| it.markup.as_str()),
     };
 
-    let stack = BASE_STACK + open * STACK_PER_OPEN + code.len() * STACK_PER_BYTE;
     let mut source = stacker::maybe_grow(stack, stack, || reading.read(code, &mut gaps));
     source.is_generated = says_it_is_generated(text);
     (source, gaps)
@@ -178,8 +161,7 @@ impl Reading<'_> {
         gaps: &mut Gaps,
     ) -> Source {
         let (program, is_javascript) = (&parsed.program, self.grammar == Grammar::JavaScript);
-        let text = program.source_text;
-        let mut draft = Draft::new(arena, text, self.lines, &program.comments, is_javascript);
+        let mut draft = Draft::new(arena, program, self.lines, is_javascript);
         for statement in &program.body {
             draft.top_level(Scope::File, statement);
         }
@@ -190,11 +172,7 @@ impl Reading<'_> {
             draft.component(markup);
         }
 
-        gaps.problems.extend(draft.too_deep.map(|line| Problem {
-            kind: ProblemKind::TooDeep,
-            line,
-            message: format!("code is nested more than {MAX_DEPTH} levels deep"),
-        }));
+        gaps.problems.extend(draft.too_deep.map(limits::too_deep));
         unit::assemble(draft)
     }
 
@@ -208,58 +186,6 @@ impl Reading<'_> {
             .unwrap_or(0);
         start..starts.find(|&next| next > start).unwrap_or(code.len())
     }
-}
-
-fn refusal(text: &str, lines: &Lines, open: usize) -> Option<Problem> {
-    let calls = || memchr::memchr_iter(b'(', text.as_bytes()).count();
-    let is_bundle = text.len() > BUNDLE_BYTES.max(lines.count() as usize * BUNDLE_LINE_BYTES)
-        && calls() > text.len() / BUNDLE_LINE_BYTES;
-    let (kind, message) = if text.len() > MAX_BYTES {
-        (
-            ProblemKind::TooLarge,
-            format!("it has more than {} MiB", MAX_BYTES >> 20),
-        )
-    } else if is_bundle {
-        (
-            ProblemKind::TooLarge,
-            "it is minified or bundled".to_owned(),
-        )
-    } else if open > MAX_OPEN {
-        (
-            ProblemKind::TooDeep,
-            format!("code is nested more than {MAX_DEPTH} levels deep"),
-        )
-    } else {
-        return None;
-    };
-    Some(Problem {
-        kind,
-        line: 1,
-        message,
-    })
-}
-
-/// A rough bound on the parser's depth: the open brackets, and the punctuation of the item in each.
-fn most_open(text: &str) -> usize {
-    let (mut outer, mut open, mut most) = (Vec::new(), 0, 0);
-    for (at, byte) in text.bytes().enumerate() {
-        match byte {
-            b'(' | b'[' | b'{' => {
-                open += 1;
-                outer.push(open);
-            }
-            b')' | b']' | b'}' => open = outer.pop().unwrap_or(0),
-            b'<' | b'=' | b'!' | b'~' | b'-' | b'+' | b'?' | b':' | b'*' => open += 1,
-            b'\n'
-                if text[..at]
-                    .trim_end_matches([' ', '\r'])
-                    .ends_with(OPERATORS) => {}
-            b',' | b';' | b'\n' => open = outer.last().copied().unwrap_or(0),
-            _ => continue,
-        }
-        most = most.max(open);
-    }
-    most
 }
 
 fn leave_out(text: &str, problem: Problem, gaps: &mut Gaps) {

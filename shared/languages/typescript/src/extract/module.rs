@@ -4,6 +4,7 @@ use oxc_ast::ast::*;
 use oxc_span::{GetSpan, Span};
 
 use super::draft::{Draft, Part, Scope, head};
+use super::unit::declared_in;
 use crate::facts::{ASSIGNED_EXPORT, Export, Import, NAMESPACE, OWN, REQUIRED};
 use crate::syntax::{Flags, Kind, Role};
 
@@ -26,17 +27,21 @@ impl<'s> Draft<'s> {
                 }
             }
             Statement::ImportDeclaration(it) => self.import(it),
-            Statement::TSImportEqualsDeclaration(it) if self.import_equals(it) => {}
-            _ if scope != Scope::File => drop(self.add(scope, |draft| draft.statement(statement))),
+            Statement::TSImportEqualsDeclaration(it) => match required_module(it) {
+                Some(specifier) => self.import_equals(it, specifier),
+                None => drop(self.add_statement(scope, statement)),
+            },
+            _ if scope != Scope::File => drop(self.add_statement(scope, statement)),
 
             Statement::ExportDeclaration(it) => {
                 if let Declaration::TSImportEqualsDeclaration(import) = &it.declaration
-                    && self.import_equals(import)
+                    && let Some(specifier) = required_module(import)
                 {
+                    self.import_equals(import, specifier);
                     let name = import.id.name.as_str();
                     return self.export(name, name);
                 }
-                for node in self.add(scope, |draft| draft.statement(statement)) {
+                for node in self.add_statement(scope, statement) {
                     self.export_declared(node);
                 }
             }
@@ -53,9 +58,13 @@ impl<'s> Draft<'s> {
                 self.export_value(ASSIGNED_EXPORT, it.span, &it.expression);
             }
             Statement::VariableDeclaration(it) => self.top_level_variables(it),
-            Statement::ExpressionStatement(it) if self.declaring_assignment(it) => {}
-            _ => drop(self.add(scope, |draft| draft.statement(statement))),
+            Statement::ExpressionStatement(it) => self.top_level_expression(statement, it),
+            _ => drop(self.add_statement(scope, statement)),
         }
+    }
+
+    pub fn add_statement(&mut self, scope: Scope<'s>, statement: &Statement<'s>) -> Vec<usize> {
+        self.add(scope, |draft| draft.statement(statement))
     }
 
     /// Adds top-level nodes, and gives their indices.
@@ -84,26 +93,24 @@ impl<'s> Draft<'s> {
         };
         let names: Vec<_> = import.specifiers.iter().flatten().map(taken).collect();
         for (taken, specifier) in names.iter().zip(import.specifiers.iter().flatten()) {
-            let is_type = import.import_kind.is_type()
-                || matches!(specifier, ImportDeclarationSpecifier::ImportSpecifier(it) if it.import_kind.is_type());
+            let is_type = match specifier {
+                _ if import.import_kind.is_type() => true,
+                ImportDeclarationSpecifier::ImportSpecifier(it) => it.import_kind.is_type(),
+                _ => false,
+            };
             self.imported_types.extend(is_type.then_some(taken.local));
         }
         self.bind_imports(import.source.value.as_str(), import.span, &names);
     }
 
-    /// Takes `import name = require("…")`, and says whether it was that.
-    fn import_equals(&mut self, import: &TSImportEqualsDeclaration<'s>) -> bool {
-        let TSModuleReference::ExternalModuleReference(module) = &import.module_reference else {
-            return false;
-        };
+    fn import_equals(&mut self, import: &TSImportEqualsDeclaration<'s>, specifier: &'s str) {
         let taken = Taken {
             name: REQUIRED,
             local: import.id.name.as_str(),
             span: import.span,
         };
         self.is_module = true;
-        self.bind_imports(module.expression.value.as_str(), import.span, &[taken]);
-        true
+        self.bind_imports(specifier, import.span, &[taken]);
     }
 
     pub fn bind_imports(&mut self, specifier: &'s str, span: Span, names: &[Taken<'s>]) {
@@ -136,7 +143,7 @@ impl<'s> Draft<'s> {
     }
 
     fn export_declared(&mut self, declaration: usize) {
-        for index in super::unit::declared_in(&self.nodes, declaration) {
+        for index in declared_in(&self.nodes, declaration) {
             let name = self.nodes[index].word;
             self.export(name, name);
         }
@@ -228,5 +235,13 @@ impl<'s> Draft<'s> {
                 draft.expression(Role::Value, value);
             });
         });
+    }
+}
+
+/// The specifier of `import name = require("…")`.
+fn required_module<'s>(import: &TSImportEqualsDeclaration<'s>) -> Option<&'s str> {
+    match &import.module_reference {
+        TSModuleReference::ExternalModuleReference(it) => Some(it.expression.value.as_str()),
+        _ => None,
     }
 }

@@ -7,6 +7,24 @@ use super::draft::Draft;
 use super::unit::Syntax;
 use crate::syntax::{Kind, Role};
 
+/// What may stand between a runner's word and its call, as in `it.skip`.
+const MODIFIERS: [&str; 14] = [
+    "concurrent",
+    "each",
+    "failing",
+    "fails",
+    "for",
+    "only",
+    "parallel",
+    "runIf",
+    "sequential",
+    "serial",
+    "shuffle",
+    "skip",
+    "skipIf",
+    "todo",
+];
+
 pub struct Titled {
     pub title: String,
     pub is_suite: bool,
@@ -31,16 +49,13 @@ impl Syntax<'_> {
         let arguments = self.children(index);
         let mut arguments = arguments.filter(|&it| self.nodes[it].role == Role::Argument);
         let (first, second) = (arguments.next()?, arguments.next()?);
+        let mut later = [second].into_iter().chain(arguments.next());
         let title = match self.kind(first) {
             Kind::String => self.word(first),
-            _ if ![Some(second), arguments.next()]
-                .iter()
-                .flatten()
-                .any(|&it| self.kind(it) == Kind::Function) =>
-            {
-                return None;
+            _ => {
+                later.find(|&it| self.kind(it) == Kind::Function)?;
+                draft.source(self.spans[first]).trim_matches('`')
             }
-            _ => draft.source(self.spans[first]).trim_matches('`'),
         };
         Some(Titled {
             title: title.split_whitespace().join(" "),
@@ -82,20 +97,3 @@ impl Syntax<'_> {
         }
     }
 }
-
-const MODIFIERS: [&str; 14] = [
-    "concurrent",
-    "each",
-    "failing",
-    "fails",
-    "for",
-    "only",
-    "parallel",
-    "runIf",
-    "sequential",
-    "serial",
-    "shuffle",
-    "skip",
-    "skipIf",
-    "todo",
-];

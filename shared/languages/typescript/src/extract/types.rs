@@ -4,7 +4,7 @@ use oxc_ast::ast::*;
 use oxc_span::{GetSpan, Span};
 
 use super::draft::{Draft, Head, head};
-use super::function::Signature;
+use super::function::SignatureSyntax;
 use crate::syntax::{Flags, Kind, Role};
 
 impl<'s> Draft<'s> {
@@ -116,7 +116,7 @@ impl<'s> Draft<'s> {
                 });
             }
             T::TSFunctionType(it) => self.node(of(Kind::ObjectType), |draft| {
-                let signature = Signature {
+                let signature = SignatureSyntax {
                     type_parameters: it.type_parameters.as_deref(),
                     receiver: it.this_param.as_deref(),
                     parameters: &it.params,
@@ -125,7 +125,7 @@ impl<'s> Draft<'s> {
                 draft.nameless_signature(Kind::CallSignature, it.span, signature);
             }),
             T::TSConstructorType(it) => self.node(of(Kind::ObjectType), |draft| {
-                let signature = Signature {
+                let signature = SignatureSyntax {
                     type_parameters: it.type_parameters.as_deref(),
                     receiver: None,
                     parameters: &it.params,

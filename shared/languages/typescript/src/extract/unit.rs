@@ -14,6 +14,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 use super::draft::{self, Draft, Part};
 use super::fingerprint::{Comments, mix};
 use crate::facts::{OWN, Outline, Scope, Source, Unit};
+use crate::manifest::SETUP_OPTIONS;
 use crate::paths;
 use crate::syntax::{self, Flags, Kind, Node, PackedTree, Role};
 
@@ -274,9 +275,9 @@ impl Assembly<'_, '_> {
 
 /// The strings under the options by which Vitest, Jest and Mocha load files before the tests.
 fn setup_files(nodes: &[Node<&str>]) -> Vec<SmolStr> {
-    let options = nodes.iter().positions(|node| {
-        node.kind == Kind::Property && crate::manifest::SETUP_OPTIONS.contains(&node.word)
-    });
+    let options = nodes
+        .iter()
+        .positions(|node| node.kind == Kind::Property && SETUP_OPTIONS.contains(&node.word));
     let values = options.flat_map(|at| &nodes[at..at + nodes[at].size as usize]);
     let strings = values.filter(|node| node.kind == Kind::String);
     strings.map(|node| node.word.into()).collect()

@@ -18,19 +18,19 @@ impl<'a> Walk<'_, 'a> {
             return;
         }
         let instance = self.checker.own_instance(class);
-        let mut lineage = self.checker.ancestry(instance).to_vec();
-        for position in 0..lineage.len() {
-            if let Type::Instance(ancestor, _) = lineage[position] {
+        let mut ancestry = self.checker.ancestry(instance).to_vec();
+        for position in 0..ancestry.len() {
+            if let Type::Instance(ancestor, _) = ancestry[position] {
                 for clause in ancestor.all(Role::Implements) {
                     let interface = self.checker.written(clause);
                     if matches!(interface, Type::Outside(..)) {
                         self.may_call_any(instance);
                     }
-                    lineage.extend(self.checker.ancestry(interface));
+                    ancestry.extend(self.checker.ancestry(interface));
                 }
             }
         }
-        self.dispatch(&lineage);
+        self.dispatch(&ancestry);
     }
 
     pub fn dispatch_to_literal(&mut self, literal: Site<'a>) {
@@ -64,7 +64,7 @@ impl<'a> Walk<'_, 'a> {
             })
     }
 
-    /// Nor need it when an instance is passed for one.
+    /// A class need not say that it implements the interface for which an instance is passed.
     pub fn dispatch_to_arguments(&mut self, call: Site<'a>) {
         let arguments = call.all(Role::Argument).enumerate();
         for (position, argument) in
@@ -112,26 +112,21 @@ impl<'a> Walk<'_, 'a> {
     }
 
     fn dispatch_between(&mut self, own: Type<'a>, expected: Type<'a>) {
-        let mut lineage = self.checker.ancestry(own).to_vec();
-        let inherited = lineage.len();
+        let mut ancestry = self.checker.ancestry(own).to_vec();
+        let inherited = ancestry.len();
         for contract in expected.alternatives().filter(|&it| is_contract(it)) {
-            lineage.extend(self.checker.ancestry(contract));
+            ancestry.extend(self.checker.ancestry(contract));
         }
-        if lineage.len() > inherited {
-            self.dispatch(&lineage);
+        if ancestry.len() > inherited {
+            self.dispatch(&ancestry);
         }
     }
 
-    /// `lineage` is in the order in which members are looked up.
-    fn dispatch(&mut self, lineage: &[Type<'a>]) {
+    /// `ancestry` is in the order in which members are looked up.
+    fn dispatch(&mut self, ancestry: &[Type<'a>]) {
         let mut members = Vec::new();
-        for &ty in lineage {
-            let is_ours = matches!(ty, Type::Instance(site, _) | Type::Object(site, ..) | Type::Mapped(site, _) if !site.module().is_standard());
-            for &name in if is_ours {
-                self.checker.member_names(ty)
-            } else {
-                &[]
-            } {
+        for &ty in ancestry.iter().filter(|&&ty| is_ours(ty)) {
+            for &name in self.checker.member_names(ty) {
                 let sites = self.checker.member(ty, name).map_or(&[][..], |it| it.sites);
                 members.extend(sites.iter().map(|&site| (name, site)));
             }
@@ -154,8 +149,17 @@ impl<'a> Walk<'_, 'a> {
     }
 }
 
+fn is_ours(ty: Type) -> bool {
+    match ty {
+        Type::Instance(site, _) | Type::Object(site, ..) | Type::Mapped(site, _) => {
+            !site.module().is_standard()
+        }
+        _ => false,
+    }
+}
+
 fn is_class(ty: Type) -> bool {
-    matches!(ty, Type::Instance(site, _) if site.kind() == Kind::Class && !site.module().is_standard())
+    is_ours(ty) && matches!(ty, Type::Instance(site, _) if site.kind() == Kind::Class)
 }
 
 /// Whether it lists members for others to implement.

@@ -15,8 +15,9 @@ impl<'a> Walk<'_, 'a> {
         let Module { program, file } = self.root.module();
         if paths::is_test(&file.path) {
             for setup in program.setup_files(file, |lookup| self.checker.ask(lookup)) {
-                let is_other = setup.path != file.path;
-                is_other.then(|| self.import(self.root.module().beside(setup)));
+                if setup.path != file.path {
+                    self.import(self.root.module().beside(setup));
+                }
             }
         }
     }
@@ -102,10 +103,11 @@ impl<'a> Walk<'_, 'a> {
     }
 
     pub fn use_exports(&mut self, module: Module<'a>) {
-        for name in self.checker.export_names(module).0 {
-            if let Binding::Declared(exported) = self.checker.export(module, name, Meaning::VALUE) {
-                self.key_of(exported)
-                    .inspect(|&key| self.edge(Relation::References, key));
+        for name in self.checker.export_names(module) {
+            if let Binding::Declared(exported) = self.checker.export(module, name, Meaning::VALUE)
+                && let Some(key) = self.key_of(exported)
+            {
+                self.edge(Relation::References, key);
             }
         }
     }

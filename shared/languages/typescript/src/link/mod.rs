@@ -72,18 +72,14 @@ impl Resolver for Program {
             let module = self.module(unit.path).expect("a unit of this program");
             let is_first = shared.is_none();
             let checker = shared.get_or_insert_with(|| Checker::new(&arena, module));
-            match link(checker, module, unit.position) {
-                // Where a limit is met must not depend on what was linked before.
-                (_, true) if !is_first => {
-                    link(
-                        &mut Checker::new(&Bump::new(), module),
-                        module,
-                        unit.position,
-                    )
-                    .0
-                }
-                (links, _) => links,
+            let (links, is_strained) = link(checker, module, unit.position);
+            if is_first || !is_strained {
+                return links;
             }
+
+            // Where a limit is met must not depend on what was linked before.
+            let arena = Bump::new();
+            link(&mut Checker::new(&arena, module), module, unit.position).0
         });
         with_stack(|| links.collect())
     }

@@ -61,10 +61,11 @@ impl<'a> Walk<'_, 'a> {
     fn use_member(&mut self, site: Site<'a>, member: &Member<'a>) {
         match member.binding() {
             Some(binding) => self.use_binding(site, binding),
-            None => member
-                .sites
-                .iter()
-                .for_each(|&it| self.use_declaration(site, it)),
+            None => {
+                for &declaration in member.sites {
+                    self.use_declaration(site, declaration);
+                }
+            }
         }
     }
 
@@ -91,7 +92,9 @@ impl<'a> Walk<'_, 'a> {
 
     pub fn select(&mut self, site: Site<'a>, holder: Type<'a>, name: &'a str) {
         let member = self.checker.selected(holder, name);
-        member.inspect(|member| self.use_member(site, member));
+        if let Some(member) = member {
+            self.use_member(site, member);
+        }
 
         for alternative in holder.alternatives() {
             match alternative {
@@ -125,10 +128,10 @@ impl<'a> Walk<'_, 'a> {
         }
         if let Some(name) = self.checker.index_name(site, holder) {
             if let Some(member) = self.checker.member(holder, name) {
-                member
-                    .sites
-                    .iter()
-                    .for_each(|&it| self.use_declaration(site.at(site.index as usize + 1), it));
+                let subject = site.at(site.index as usize + 1);
+                for &declaration in member.sites {
+                    self.use_declaration(subject, declaration);
+                }
             }
         } else if relation_of(site) == Relation::Calls {
             self.may_call_any(holder);
@@ -152,10 +155,11 @@ impl<'a> Walk<'_, 'a> {
         match self.checker.non_nullish(ty) {
             // Under another name, it was referred to where it got that.
             Type::Value(declaration, _) if !is_named_as(site, declaration) => {}
-            Type::Value(declaration, _) => self
-                .key_of(declaration)
-                .into_iter()
-                .for_each(|key| self.edge(Relation::Calls, key)),
+            Type::Value(declaration, _) => {
+                if let Some(key) = self.key_of(declaration) {
+                    self.edge(Relation::Calls, key);
+                }
+            }
             Type::Outside(name, _) if site.kind() == Kind::Super => {
                 self.outside(Relation::Calls, name)
             }

@@ -38,14 +38,8 @@ impl<'c, 'a> Walk<'c, 'a> {
     pub fn run(mut self) -> Draft {
         self.checker.ask(lookup::manner(self.root.module().file));
         self.declare();
-        if self
-            .root
-            .module()
-            .source()
-            .units
-            .first()
-            .is_some_and(|it| std::ptr::eq(&it.unit, self.root.unit.facts))
-        {
+        let first = self.root.module().source().units.first();
+        if first.is_some_and(|it| std::ptr::eq(&it.unit, self.root.unit.facts)) {
             self.import_setup_files();
         }
 

@@ -47,7 +47,7 @@ impl Content for Manifest {
 
 /// A pattern with at most one `*`, and the paths that it stands for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Mapping {
+pub struct PathMapping {
     pub pattern: SmolStr,
     pub targets: Vec<SmolStr>,
 }
@@ -57,8 +57,8 @@ pub struct Package {
     pub name: SmolStr,
     pub is_private: bool,
     /// Each subpath with its targets under every condition.
-    pub exports: Vec<Mapping>,
-    pub imports: Vec<Mapping>,
+    pub exports: Vec<PathMapping>,
+    pub imports: Vec<PathMapping>,
     /// From `types`, `main` and their like.
     pub main: Vec<SmolStr>,
     /// It has a build for `require`.
@@ -75,7 +75,7 @@ pub struct Project {
     pub extends: Vec<SmolStr>,
     pub references: Vec<SmolStr>,
     pub base_url: Option<SmolStr>,
-    pub paths: Option<Vec<Mapping>>,
+    pub paths: Option<Vec<PathMapping>>,
     pub out_dir: Option<SmolStr>,
     pub root_dir: Option<SmolStr>,
 }
@@ -127,7 +127,7 @@ impl Package {
             exports: match exports {
                 Value::Null => Vec::new(),
                 _ if names_subpaths => mappings(exports),
-                _ => vec![Mapping::new(".", exports)],
+                _ => vec![PathMapping::new(".", exports)],
             },
             imports: mappings(&json["imports"]),
             main: main.into_iter().flat_map(strings).collect(),
@@ -154,7 +154,7 @@ impl Project {
     }
 }
 
-impl Mapping {
+impl PathMapping {
     fn new(pattern: &str, targets: &Value) -> Self {
         // A key that ends in a slash is the older way to write a pattern.
         let starred = |text: &str| match text.ends_with('/') && pattern.ends_with('/') {
@@ -184,23 +184,19 @@ impl Mapping {
 }
 
 fn is_requirable(package: &Value, exports: &Value) -> bool {
-    let is_commonjs = |target: &SmolStr| match target.rsplit('.').next() {
-        _ if ["cjs", "commonjs", "umd"]
+    let is_commonjs = |target: &SmolStr| {
+        let says_so = ["cjs", "commonjs", "umd"]
             .iter()
-            .any(|it| target.contains(it)) =>
-        {
-            true
-        }
-        Some("js") => package["type"] != "module",
-        _ => false,
+            .any(|it| target.contains(it));
+        says_so || target.rsplit('.').next() == Some("js") && package["type"] != "module"
     };
     let targets = [exports, &package["main"]].map(strings).concat();
     exports.to_string().contains("\"require\":") || targets.iter().any(is_commonjs)
 }
 
-fn mappings(json: &Value) -> Vec<Mapping> {
+fn mappings(json: &Value) -> Vec<PathMapping> {
     let entries = json.as_object().into_iter().flatten();
-    let mappings = entries.map(|(pattern, targets)| Mapping::new(pattern, targets));
+    let mappings = entries.map(|(pattern, targets)| PathMapping::new(pattern, targets));
     mappings
         .sorted_by(|a, b| a.pattern.cmp(&b.pattern))
         .collect()

@@ -1,5 +1,7 @@
 //! How a package runs its tests: the runner, and what its `test` script gives that.
 
+use std::mem;
+
 use codewake_engine::path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -142,15 +144,16 @@ impl TestScript {
 
 /// Without their quotes.
 fn words(script: &str) -> Vec<String> {
-    let (mut words, mut quote) = (vec![String::new()], None);
+    let (mut words, mut word, mut quote) = (Vec::new(), String::new(), None);
     for letter in script.chars() {
         match (letter, quote) {
             ('"' | '\'', None) => quote = Some(letter),
-            (' ', None) => words.push(String::new()),
+            (' ', None) => words.push(mem::take(&mut word)),
             _ if quote == Some(letter) => quote = None,
-            _ => words.last_mut().into_iter().for_each(|it| it.push(letter)),
+            _ => word.push(letter),
         }
     }
+    words.push(word);
     words.retain(|it| !it.is_empty());
     words
 }

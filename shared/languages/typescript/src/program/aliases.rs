@@ -4,7 +4,7 @@ use codewake_engine::path;
 use itertools::Itertools;
 
 use super::Layout;
-use crate::manifest::Mapping;
+use crate::manifest::PathMapping;
 
 /// Bounds a cycle of `extends`.
 const MAX_PROJECTS: usize = 16;
@@ -15,12 +15,14 @@ pub struct Aliases {
     base_url: Option<String>,
     /// What the targets of `paths` are relative to.
     origin: String,
-    paths: Vec<Mapping>,
+    paths: Vec<PathMapping>,
 }
 
 impl Aliases {
     pub fn places(&self, specifier: &str) -> impl Iterator<Item = String> {
-        let targets = Mapping::apply(&self.paths, specifier).into_iter().flatten();
+        let targets = PathMapping::apply(&self.paths, specifier)
+            .into_iter()
+            .flatten();
         let mapped = targets.filter_map(|target| path::join(&self.origin, &target));
         mapped.chain((self.base_url.as_ref()).and_then(|base| path::join(base, specifier)))
     }
@@ -36,8 +38,8 @@ impl Layout {
 
     fn aliases_of(&self, project: &str) -> Aliases {
         // A project comes before those that it extends, of which the last wins.
-        let (mut lineage, mut pending) = (Vec::new(), vec![project]);
-        while let Some(path) = pending.pop().filter(|_| lineage.len() < MAX_PROJECTS) {
+        let (mut chain, mut pending) = (Vec::new(), vec![project]);
+        while let Some(path) = pending.pop().filter(|_| chain.len() < MAX_PROJECTS) {
             let project = &self.manifests[path].project;
             pending.extend(
                 project
@@ -45,13 +47,13 @@ impl Layout {
                     .iter()
                     .filter_map(|it| self.project_at(path, it)),
             );
-            lineage.push((path::directory(path), project));
+            chain.push((path::directory(path), project));
         }
 
-        let base_url = lineage
+        let base_url = chain
             .iter()
             .find_map(|(at, it)| path::join(at, it.base_url.as_ref()?));
-        let paths = lineage
+        let paths = chain
             .iter()
             .find_map(|&(at, it)| Some((at, it.paths.clone()?)));
         let (origin, mut paths) = paths.unwrap_or_default();

@@ -4,7 +4,7 @@ use codewake_engine::graph::Traits;
 use codewake_engine::path;
 
 use super::{Layout, SourceFile};
-use crate::facts::{ASSIGNED_EXPORT, NAMESPACE, REQUIRED};
+use crate::facts::{ASSIGNED_EXPORT, is_whole_module};
 use crate::paths;
 
 pub fn traits(layout: &Layout, file: &SourceFile) -> Traits {
@@ -13,7 +13,7 @@ pub fn traits(layout: &Layout, file: &SourceFile) -> Traits {
         let import = source
             .import(&export.original)
             .filter(|_| export.specifier.is_none());
-        [NAMESPACE, REQUIRED].contains(&import.map_or(&export.original, |it| &it.name).as_str())
+        is_whole_module(import.map_or(&export.original, |it| &it.name))
     });
     let is_internal = source.is_module
         && !passes_on_a_module

@@ -101,10 +101,11 @@ impl Program {
                 plan.refresh(&file.path);
             }
             for specifier in &file.module.specifiers {
+                if !compared.insert((path::directory(&file.path), specifier)) {
+                    continue;
+                }
                 let places = |program: &Self| program.layout.places(&file.path, specifier);
-                if compared.insert((path::directory(&file.path), specifier))
-                    && places(self) != places(before)
-                {
+                if places(self) != places(before) {
                     plan.invalidate(lookup::specifier(file, specifier));
                 }
             }

@@ -6,7 +6,7 @@ use smol_str::SmolStr;
 
 use super::Layout;
 use crate::facts::OWN;
-use crate::manifest::{Mapping, Project};
+use crate::manifest::{PathMapping, Project};
 use crate::paths;
 
 /// The directories that builds write to.
@@ -36,37 +36,18 @@ impl Layout {
         if specifier == OWN {
             return Vec::new();
         }
-        let directory = path::directory(from);
         if is_relative(specifier) {
-            let Some(place) = path::join(directory, specifier) else {
-                return Vec::new();
-            };
-            let entry = self
-                .packages
-                .contains_key(&*place)
-                .then(|| self.entry_places(&place, "."));
-            let sources = self.sources_of_built(from, &place);
-            let is_directory = specifier.ends_with(['/', '.']);
-            let first = if is_directory {
-                path::join(&place, "index")
-            } else {
-                Some(place)
-            };
-            return first
-                .into_iter()
-                .chain(entry.into_iter().flatten())
-                .chain(sources)
-                .collect();
+            return self.relative_places(from, specifier);
         }
 
         let mut places = Vec::new();
-        let projects = path::ancestors(directory).filter_map(|it| self.aliases.get(it));
+        let projects = path::ancestors(path::directory(from)).filter_map(|it| self.aliases.get(it));
         for aliases in projects.flatten() {
             places.extend(aliases.places(specifier));
         }
 
         if let Some((directory, package)) = self.packages_of(from).next() {
-            let targets = Mapping::apply(&package.imports, specifier).unwrap_or_default();
+            let targets = PathMapping::apply(&package.imports, specifier).unwrap_or_default();
             places.extend(self.traced(directory, &targets, None));
             // What Vite, Nuxt and SvelteKit set up outside the repository's own manifests.
             let customs = [
@@ -86,6 +67,24 @@ impl Layout {
             places.extend(self.entry_places(directory, &format!(".{subpath}")));
         }
         places
+    }
+
+    fn relative_places(&self, from: &str, specifier: &str) -> Vec<String> {
+        let Some(place) = path::join(path::directory(from), specifier) else {
+            return Vec::new();
+        };
+        let is_package = self.packages.contains_key(&*place);
+        let entry = is_package.then(|| self.entry_places(&place, "."));
+        let sources = self.sources_of_built(from, &place);
+
+        let is_directory = specifier.ends_with(['/', '.']);
+        let first = if is_directory {
+            path::join(&place, "index")
+        } else {
+            Some(place)
+        };
+        let others = entry.into_iter().flatten().chain(sources);
+        first.into_iter().chain(others).collect()
     }
 
     /// A test may import its package's build by a path.
@@ -112,7 +111,7 @@ impl Layout {
     /// Where the source of a package's `.` or `./subpath` may be.
     pub fn entry_places(&self, directory: &str, subpath: &str) -> Vec<String> {
         let package = &self.packages[directory].package;
-        let mut targets = Mapping::apply(&package.exports, subpath).unwrap_or_default();
+        let mut targets = PathMapping::apply(&package.exports, subpath).unwrap_or_default();
         if subpath == "." {
             targets.extend(package.main.iter().map(SmolStr::to_string));
         }

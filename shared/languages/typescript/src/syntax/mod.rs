@@ -215,7 +215,9 @@ bitflags::bitflags! {
         const NAMESPACE = 1 << 7;
         /// It is assigned to: here, or for a binder, anywhere.
         const WRITTEN = 1 << 8;
+        /// Also a `yield*`.
         const REST = 1 << 9;
+        /// Also a `++` or `--` that comes before its operand.
         const STATIC = 1 << 10;
         const READONLY = 1 << 11;
         const PRIVATE = 1 << 12;
@@ -247,6 +249,9 @@ bitflags::bitflags! {
 }
 
 impl Flags {
+    /// Either keeps a member from those outside its class.
+    pub const RESTRICTED: Self = Self::PRIVATE.union(Self::PROTECTED);
+
     pub fn when(self, condition: bool) -> Self {
         if condition { self } else { Self::empty() }
     }

@@ -54,7 +54,8 @@ impl Way {
     }
 }
 
-pub enum Verdict {
+/// What became of a declaration or a member.
+pub enum Ruling {
     Same,
     Grown,
     Unknown,
@@ -62,7 +63,7 @@ pub enum Verdict {
     Broken(Rule, String),
 }
 
-impl Verdict {
+impl Ruling {
     pub fn of(fit: Fit, rule: Rule, reason: impl FnOnce() -> String) -> Self {
         match fit {
             Fit::Yes => Self::Same,
