@@ -55,16 +55,11 @@ impl Skipped {
     }
 
     pub fn diagnostic(self, path: &str) -> Diagnostic {
-        Diagnostic {
-            code: self.code().to_owned(),
-            message: format!("skipped: {self}"),
-            severity: match self {
-                Self::Symlink | Self::Submodule | Self::OtherMarkdown => Severity::Info,
-                _ => Severity::Warning,
-            },
-            file_path: Some(path.to_owned()),
-            line: None,
-        }
+        let severity = match self {
+            Self::Symlink | Self::Submodule | Self::OtherMarkdown => Severity::Info,
+            _ => Severity::Warning,
+        };
+        Diagnostic::new(severity, self.code(), format!("skipped: {self}")).in_file(path)
     }
 }
 

@@ -26,8 +26,9 @@ impl Grafts {
     pub fn of(git: &git2::Repository) -> Result<Self> {
         let mut grafts = Self::default();
         if git.is_worktree() {
-            let listed = BareDir::at(git.commondir()).read("shallow")?;
-            grafts.boundary = listed.lines().map(object_id).collect::<Result<_>>()?;
+            for commit in BareDir::at(git.commondir()).shallow()? {
+                grafts.boundary.insert(object_id(&commit)?);
+            }
         }
 
         let is_off = std::env::var_os("GIT_NO_REPLACE_OBJECTS").is_some()

@@ -6,6 +6,7 @@ use codewake_contracts::{CommitSha, Diagnostic};
 use git2::Oid;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::mirror::BareDir;
 use crate::repository::{lacking, sha};
 use crate::{Repository, Result};
 
@@ -44,7 +45,7 @@ impl Commit {
 impl Repository {
     pub fn commit(&self, commit: &CommitSha) -> Result<Commit> {
         self.commit_by_id(self.commit_id(commit)?)
-            .map(|found| found.commit)
+            .map(|visited| visited.commit)
     }
 
     pub fn tree_of(&self, commit: &CommitSha) -> Result<Oid> {
@@ -58,10 +59,8 @@ impl Repository {
 
     /// The commits at which a shallow clone is cut off, sorted.
     pub fn shallow_boundary(&self) -> Result<Vec<CommitSha>> {
-        let listed = crate::mirror::BareDir::at(self.git().commondir()).read("shallow")?;
-        let mut boundary: Vec<CommitSha> = listed.lines().map(CommitSha::from).collect();
-        boundary.sort();
-        Ok(boundary)
+        let boundary = BareDir::at(self.git().commondir()).shallow()?;
+        Ok(boundary.into_iter().map(CommitSha::from).collect())
     }
 
     /// The history of `tip`, parents before children: all of it, or the newest `limit` commits.
@@ -78,15 +77,19 @@ impl Repository {
 
         while commits.len() < limit.unwrap_or(usize::MAX) {
             for id in unread.drain(..) {
-                let found = self.commit_by_id(id)?;
-                frontier.push((found.committed, id));
-                waiting.insert(id, found);
+                let visited = self.commit_by_id(id)?;
+                frontier.push((visited.committed, id));
+                waiting.insert(id, visited);
             }
 
             let newest = frontier.pop().and_then(|(_, id)| waiting.remove(&id));
-            let Some(found) = newest else { break };
-            unread.extend(found.parents.iter().filter(|&&parent| seen.insert(parent)));
-            commits.push(found.commit);
+            let Some(visited) = newest else { break };
+            for parent in visited.parents {
+                if seen.insert(parent) {
+                    unread.push(parent);
+                }
+            }
+            commits.push(visited.commit);
         }
         Ok(parents_first(commits))
     }
@@ -110,7 +113,7 @@ impl Repository {
         commits.collect::<Result<_>>().map(parents_first)
     }
 
-    fn commit_by_id(&self, id: Oid) -> Result<Found> {
+    fn commit_by_id(&self, id: Oid) -> Result<Visited> {
         let git = self.git();
         let commit = git.find_commit(self.grafts().stand_in(id));
         let commit = commit.map_err(|error| lacking(id, error))?;
@@ -118,7 +121,7 @@ impl Repository {
         let parents: Vec<Oid> = parents.collect();
         let author = commit.author();
 
-        Ok(Found {
+        Ok(Visited {
             commit: Commit {
                 sha: sha(id),
                 parents: parents.iter().copied().map(sha).collect(),
@@ -137,8 +140,10 @@ impl Repository {
     }
 }
 
-struct Found {
+/// A commit, with what a walk needs to go on from it.
+struct Visited {
     commit: Commit,
+    /// The committer's date, by which a walk takes the newest first.
     committed: i64,
     parents: Vec<Oid>,
 }

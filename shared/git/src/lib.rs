@@ -17,7 +17,7 @@ mod opening;
 mod program;
 mod remote;
 mod repository;
-pub mod settings;
+mod settings;
 mod sparse;
 mod tags;
 mod tree;

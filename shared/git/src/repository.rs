@@ -10,6 +10,7 @@ use parking_lot::{Mutex, MutexGuard};
 
 use crate::content::{MAX_FILE_BYTES, screen};
 use crate::grafts::Grafts;
+use crate::mirror::BareDir;
 use crate::{Content, Entry, GitError, Result, Skipped, opening};
 
 /// A checkout, a bare repository or a mirror. Clones share one handle, across threads too.
@@ -77,7 +78,7 @@ impl Repository {
 
     /// The bytes of its packs, which are nearly all of a mirror.
     pub fn packed_bytes(&self) -> u64 {
-        crate::mirror::BareDir::at(self.git().commondir()).packed_bytes()
+        BareDir::at(self.git().commondir()).packed_bytes()
     }
 
     /// The commit that `HEAD` stands at.
@@ -183,11 +184,8 @@ impl Repository {
             commit: commit.to_string(),
             path: path.to_owned(),
         };
-        self.read(
-            &self
-                .entry(self.tree_of(commit)?, path)?
-                .ok_or_else(absent)?,
-        )
+        let entry = self.entry(self.tree_of(commit)?, path)?;
+        self.read(&entry.ok_or_else(absent)?)
     }
 
     /// The text at `entry`.

@@ -12,6 +12,7 @@ use git2::Odb;
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
+use super::packs;
 use crate::{GitError, Result, opening};
 
 /// Present when the packs hold only a tip's trees and its Markdown.
@@ -83,7 +84,7 @@ impl<'a> BareDir<'a> {
             refs: refs
                 .map(|(id, name)| (name.to_owned(), id.to_owned()))
                 .collect(),
-            shallow: self.read("shallow")?.lines().map(str::to_owned).collect(),
+            shallow: self.shallow()?,
             docs_only: self.root.join(DOCS_ONLY).exists(),
         })
     }
@@ -102,17 +103,17 @@ impl<'a> BareDir<'a> {
         self.write("HEAD", &format!("{}\n", state.head))
     }
 
+    /// The commits whose parents are not here.
+    pub fn shallow(&self) -> Result<BTreeSet<String>> {
+        Ok(self.read("shallow")?.lines().map(str::to_owned).collect())
+    }
+
     pub fn set_shallow(&self, commits: &BTreeSet<String>) -> Result<()> {
         if commits.is_empty() {
             return remove(&self.root.join("shallow"));
         }
-        self.write(
-            "shallow",
-            &commits
-                .iter()
-                .map(|id| format!("{id}\n"))
-                .collect::<String>(),
-        )
+        let lines: String = commits.iter().map(|id| format!("{id}\n")).collect();
+        self.write("shallow", &lines)
     }
 
     /// Readies it for a fetch of the given breadth. Call it with the lock held.
@@ -154,7 +155,7 @@ impl<'a> BareDir<'a> {
 
     pub fn packed_bytes(&self) -> u64 {
         entries(&self.pack_directory())
-            .map(|path| size_of(&path))
+            .map(|path| file_size(&path))
             .sum()
     }
 
@@ -179,17 +180,14 @@ impl<'a> BareDir<'a> {
         if small.len() <= MAX_PACKS {
             return Ok(());
         }
-        small.sort_by_cached_key(|name| size_of(&directory.join(name).with_extension("pack")));
+        small.sort_by_cached_key(|name| file_size(&directory.join(name).with_extension("pack")));
         let mut kept = small.split_off(small.len() - 1);
 
         // libgit2 lists the objects of a directory, not of a pack.
         let view = tempfile::tempdir_in(self.root).map_err(GitError::io(self.root))?;
         let linked = view.path().join("pack");
         fs::create_dir(&linked).map_err(GitError::io(&linked))?;
-        for file in small
-            .iter()
-            .flat_map(|name| [format!("{name}.pack"), format!("{name}.idx")])
-        {
+        for file in packs::files(&small) {
             fs::hard_link(directory.join(&file), linked.join(&file))
                 .map_err(GitError::io(&linked))?;
         }
@@ -264,6 +262,6 @@ pub(super) fn remove(path: &Path) -> Result<()> {
     }
 }
 
-fn size_of(path: &Path) -> u64 {
+fn file_size(path: &Path) -> u64 {
     path.metadata().map_or(0, |metadata| metadata.len())
 }

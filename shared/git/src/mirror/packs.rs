@@ -1,4 +1,4 @@
-//! Checking a pack and its index against the SHA-1 that each ends in.
+//! The two files of a pack, and checking them against the SHA-1 that each ends in.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
@@ -8,6 +8,15 @@ use codewake_ports::Scrutiny;
 use sha1::{Digest, Sha1};
 
 const TRAILER: u64 = 20;
+
+/// The names of these packs' files. A pack is visible to git once its index is there, so each
+/// index comes second.
+pub(super) fn files<'a>(
+    names: impl IntoIterator<Item = &'a String>,
+) -> impl Iterator<Item = String> {
+    let both = |name| [format!("{name}.pack"), format!("{name}.idx")];
+    names.into_iter().flat_map(both)
+}
 
 /// `stem` is the path of both files, less the extension.
 pub(super) fn is_sound(stem: &Path, scrutiny: Scrutiny) -> bool {

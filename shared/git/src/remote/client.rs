@@ -16,13 +16,20 @@ const PACK_BAND: u8 = 1;
 const ERROR_BAND: u8 = 3;
 
 /// Carries one request to a server that has been discovered, and gives its answer.
-pub(super) trait Line: Send + Sync {
+pub(super) trait Connection: Send + Sync {
     fn send(&self, request: &[u8]) -> Result<Box<dyn Read>>;
+}
+
+/// A server that has answered for the repository.
+pub(super) struct Discovered {
+    pub connection: Box<dyn Connection>,
+    /// Its [`advertisement`].
+    pub advertised: Vec<String>,
 }
 
 pub(super) struct Client {
     peer: Peer,
-    line: Box<dyn Line>,
+    connection: Box<dyn Connection>,
     is_v2: bool,
     /// What it offers a fetch.
     features: Vec<String>,
@@ -49,12 +56,9 @@ pub(super) fn advertisement(answer: impl Read + 'static) -> io::Result<Vec<Strin
 }
 
 impl Client {
-    /// Takes up a server that has sent `advertised`, and lists its refs.
-    pub fn list(
-        peer: Peer,
-        (line, advertised): (impl Line + 'static, Vec<String>),
-        git_ref: Option<&str>,
-    ) -> Result<(Self, Refs)> {
+    /// Takes up a server, and lists its refs.
+    pub fn list(peer: Peer, server: Discovered, git_ref: Option<&str>) -> Result<(Self, Refs)> {
+        let advertised = server.advertised;
         let is_v2 = advertised.first().is_some_and(|line| line == "version 2");
         let features = advertised.iter().filter_map(|line| match is_v2 {
             true => Some(line.strip_prefix("fetch=").unwrap_or(line)),
@@ -65,7 +69,7 @@ impl Client {
 
         let client = Self {
             peer,
-            line: Box::new(line),
+            connection: server.connection,
             is_v2,
             features: features.map(str::to_owned).collect(),
             boundary: boundary.map(str::to_owned).collect(),
@@ -84,7 +88,7 @@ impl Client {
     /// Adds one pack to the mirror.
     pub fn fetch(&self, bare: &BareDir, wish: &Wish, budget: &mut Budget) -> Result<()> {
         let mut shallow = bare.state()?.shallow;
-        let answer = self.line.send(&self.fetch_request(wish, &shallow))?;
+        let answer = self.connection.send(&self.fetch_request(wish, &shallow))?;
         for id in &self.boundary {
             shallow.insert(self.id(id)?.to_string());
         }
@@ -128,7 +132,7 @@ impl Client {
         let mut arguments = vec!["peel".to_owned(), "symrefs".to_owned()];
         let prefixes = Refs::prefixes(git_ref).into_iter();
         arguments.extend(prefixes.map(|name| format!("ref-prefix {name}")));
-        let answer = self.line.send(&command("ls-refs", &arguments))?;
+        let answer = self.connection.send(&command("ls-refs", &arguments))?;
 
         let mut packets = Packets::new(answer.take(MAX_LISTING_BYTES));
         let mut refs = Refs::default();

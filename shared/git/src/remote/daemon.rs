@@ -7,20 +7,20 @@ use std::time::Duration;
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
-use super::client::{Line, advertisement};
+use super::client::{Connection, Discovered, advertisement};
 use super::packet::line;
 use super::peer::Peer;
 use crate::{FetchRules, RemoteUrl, Result};
 
 const DEFAULT_PORT: u16 = 9418;
 
-pub(super) struct Daemon {
+struct Daemon {
     peer: Peer,
     url: Url,
     timeout: Duration,
 }
 
-pub(super) fn discover(url: &RemoteUrl, rules: &FetchRules) -> Result<(Daemon, Vec<String>)> {
+pub(super) fn discover(url: &RemoteUrl, rules: &FetchRules) -> Result<Discovered> {
     let daemon = Daemon {
         peer: Peer(url.to_string()),
         url: url.as_url().clone(),
@@ -32,7 +32,10 @@ pub(super) fn discover(url: &RemoteUrl, rules: &FetchRules) -> Result<(Daemon, V
         let denial = daemon.peer.absent_if_said(&error.to_string());
         denial.unwrap_or_else(|| daemon.peer.broken(error))
     })?;
-    Ok((daemon, advertised))
+    Ok(Discovered {
+        connection: Box::new(daemon),
+        advertised,
+    })
 }
 
 impl Daemon {
@@ -59,7 +62,7 @@ impl Daemon {
     }
 }
 
-impl Line for Daemon {
+impl Connection for Daemon {
     fn send(&self, request: &[u8]) -> Result<Box<dyn Read>> {
         let sent =
             (self.open()).and_then(|(mut stream, _)| stream.write_all(request).map(|()| stream));

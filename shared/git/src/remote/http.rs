@@ -8,7 +8,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Body, RequestBuilder};
 use url::Url;
 
-use super::client::{Line, advertisement};
+use super::client::{Connection, Discovered, advertisement};
 use super::peer::Peer;
 use super::users_git::saved_login;
 use crate::{FetchRules, GitError, Identity, Login, RemoteUrl, Result};
@@ -21,7 +21,7 @@ const MAX_REDIRECTS: usize = 5;
 const USER_AGENT: &str = concat!("git/2.0 (codewake ", env!("CARGO_PKG_VERSION"), ")");
 
 /// A repository's address and login, as discovery settled them.
-pub(super) struct Endpoint {
+struct Endpoint {
     agent: Agent,
     base: Url,
     login: Option<Login>,
@@ -33,7 +33,7 @@ pub(super) fn discover(
     url: &RemoteUrl,
     identity: &Identity,
     rules: &FetchRules,
-) -> Result<(Endpoint, Vec<String>)> {
+) -> Result<Discovered> {
     let mut logins = Logins::new(identity);
     let mut endpoint = Endpoint {
         agent: agent(rules),
@@ -70,7 +70,7 @@ pub(super) fn discover(
     }
 }
 
-impl Line for Endpoint {
+impl Connection for Endpoint {
     /// Discovery has let us in, so no refusal here says that the repository is private. GitHub
     /// throttles by answering this request with 401.
     fn send(&self, request: &[u8]) -> Result<Box<dyn Read>> {
@@ -104,16 +104,17 @@ impl Endpoint {
         request.header("Authorization", format!("Basic {pair}"))
     }
 
-    fn read_advertisement(self, response: Response<Body>) -> Result<(Self, Vec<String>)> {
+    fn read_advertisement(self, response: Response<Body>) -> Result<Discovered> {
         if response.body().mime_type() != Some(ADVERTISEMENT) {
-            return Err(self
-                .peer
-                .unsupported("it answers as a web page, and not as a git server"));
+            return Err(self.peer.web_page());
         }
 
         let advertised = advertisement(response.into_body().into_reader());
         let advertised = advertised.map_err(|error| self.peer.broken(error))?;
-        Ok((self, advertised))
+        Ok(Discovered {
+            connection: Box::new(self),
+            advertised,
+        })
     }
 
     fn redirect_target(&self, response: &Response<Body>, rules: &FetchRules) -> Result<Url> {
@@ -174,9 +175,13 @@ impl Logins {
     }
 
     fn next(&mut self, url: &Url) -> Option<Login> {
-        if !self.given.is_empty() || !std::mem::take(&mut self.may_ask_helper) {
-            return self.given.pop();
+        if let Some(login) = self.given.pop() {
+            return Some(login);
         }
+        if !self.may_ask_helper {
+            return None;
+        }
+        self.may_ask_helper = false;
         saved_login(url, self.username.as_deref())
     }
 }

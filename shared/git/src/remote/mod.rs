@@ -13,8 +13,7 @@ mod users_git;
 
 use std::sync::atomic::Ordering;
 
-use codewake_contracts::CommitSha;
-use codewake_contracts::is_markdown;
+use codewake_contracts::{CommitSha, is_markdown};
 use codewake_ports::GitDir;
 use git2::Oid;
 
@@ -102,7 +101,10 @@ impl Remote {
     ) -> Result<Self> {
         let git_ref = git_ref.map(str::trim).filter(|&name| name != "HEAD");
         let peer = Peer(url.to_string());
-        let own = |(client, refs)| (Channel::Own(client), refs);
+        let own = |server| {
+            let listed = Client::list(peer.clone(), server, git_ref);
+            listed.map(|(client, refs)| (Channel::Own(client), refs))
+        };
 
         let (channel, refs) = match (url.transport(), identity) {
             (transport, Identity::User(login))
@@ -115,12 +117,8 @@ impl Remote {
             (Transport::Ssh, _) => {
                 return Err(peer.unsupported("a library has no SSH key; give the https URL"));
             }
-            (Transport::Http, _) => own(Client::list(
-                peer,
-                http::discover(url, identity, rules)?,
-                git_ref,
-            )?),
-            (Transport::Git, _) => own(Client::list(peer, daemon::discover(url, rules)?, git_ref)?),
+            (Transport::Http, _) => own(http::discover(url, identity, rules)?)?,
+            (Transport::Git, _) => own(daemon::discover(url, rules)?)?,
         };
 
         Ok(Self {

@@ -28,6 +28,10 @@ impl Peer {
         }
     }
 
+    pub fn web_page(&self) -> GitError {
+        self.unsupported("it answers as a web page, and not as a git server")
+    }
+
     pub fn untrusted(&self, reason: impl Display) -> GitError {
         GitError::Untrusted {
             url: self.0.clone(),

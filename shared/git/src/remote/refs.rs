@@ -170,12 +170,9 @@ impl Refs {
             .clone()
             .filter(|branch| self.has(branch));
         let detached = || self.has(HEAD).then(|| HEAD.to_owned());
-        let sole = || {
-            let mut branches = self.branches();
-            branches
-                .next()
-                .filter(|_| branches.next().is_none())
-                .map(str::to_owned)
+        let sole = || match self.branches().take(2).collect::<Vec<_>>()[..] {
+            [only] => Some(only.to_owned()),
+            _ => None,
         };
         named.or_else(detached).or_else(sole)
     }

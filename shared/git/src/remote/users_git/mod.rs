@@ -70,11 +70,8 @@ impl UsersGit {
             Ok((bare.packs().len() == packs.len()).then_some(held))
         };
 
-        let failure = match watch(
-            self.fetch_command(bare, wish)?,
-            self.rules.timeout,
-            progress,
-        ) {
+        let command = self.fetch_command(bare, wish)?;
+        let failure = match watch(command, self.rules.timeout, progress) {
             Ok(Ending::Done(_)) => return Ok(()),
             // A server of the original protocol gives no single blobs. The caller sees them missing.
             Ok(Ending::Failed(said))
@@ -151,6 +148,12 @@ impl UsersGit {
             .env("GIT_HTTP_LOW_SPEED_LIMIT", "1")
             .env("GIT_HTTP_LOW_SPEED_TIME", seconds.to_string());
 
+        self.configure_ssh(&mut command, seconds);
+        command
+    }
+
+    /// Adds the user's key, and on a server shuts out every setting of git and SSH.
+    fn configure_ssh(&self, command: &mut Command, seconds: u64) {
         let mut ssh_options = String::new();
         if env::var_os(SSH_KEY).is_some_and(|key| !key.is_empty()) {
             ssh_options += &format!(" -i \"${SSH_KEY}\"");
@@ -172,7 +175,6 @@ impl UsersGit {
             let ssh = env::var("GIT_SSH_COMMAND").unwrap_or_else(|_| "ssh".to_owned());
             command.env("GIT_SSH_COMMAND", ssh + &ssh_options);
         }
-        command
     }
 
     /// Git has one exit status for every failure, so its words have to tell them apart.
@@ -202,7 +204,7 @@ impl UsersGit {
             return self.peer.untrusted(complaint(said));
         }
         if has(&["is this a git repository?"]) {
-            return (self.peer).unsupported("it answers as a web page, and not as a git server");
+            return self.peer.web_page();
         }
         (self.peer.absent_if_said(said)).unwrap_or_else(|| self.unreachable(said))
     }
