@@ -92,26 +92,14 @@ pub fn render_marking(text: &str, line: Option<usize>) -> String {
             (Event::TaskListMarker(is_done), _) => {
                 prepared.push(Event::Text(if is_done { "☑ " } else { "☐ " }.into()));
             }
-            (Event::Text(words), _)
-                if ends_heading && markdown::split_attributes(&words).is_some() =>
+            (Event::Text(ref words), _)
+                if ends_heading && let Some((title, id)) = markdown::split_attributes(words) =>
             {
-                let (title, id) = markdown::split_attributes(&words).unwrap_or_default();
-                let anchor = format!("<a name=\"{}\"></a>", ammonia::clean_text(id));
-                prepared.push(Event::Text(title.trim_end().to_owned().into()));
-                prepared.push(Event::InlineHtml(anchor.into()));
+                prepared.extend(anchored(title, id));
             }
             (Event::Text(words), Some(line)) => {
-                // A code block is one text of many lines.
-                let above = body[span.start..line.start.max(span.start)]
-                    .matches('\n')
-                    .count();
-                for (index, part) in words.split_inclusive('\n').enumerate() {
-                    let part = Event::Text(part.to_owned().into());
-                    match index == above {
-                        true => prepared.extend(mark(part)),
-                        false => prepared.push(part),
-                    }
-                }
+                let above = &body[span.start..line.start.max(span.start)];
+                prepared.extend(mark_line(&words, above.matches('\n').count()));
             }
             (code @ Event::Code(_), Some(_)) => prepared.extend(mark(code)),
             (other, _) => prepared.push(other),
@@ -128,6 +116,28 @@ fn span_of_line(text: &str, line: usize) -> Option<Range<usize>> {
     let mut lengths = text.split_inclusive('\n').map(str::len);
     let start: usize = lengths.by_ref().take(line.checked_sub(1)?).sum();
     Some(start..start + lengths.next()?)
+}
+
+/// The end of a heading that was written `title {#id}`.
+fn anchored(title: &str, id: &str) -> [Event<'static>; 2] {
+    let anchor = format!("<a name=\"{}\"></a>", ammonia::clean_text(id));
+    [
+        Event::Text(title.trim_end().to_owned().into()),
+        Event::InlineHtml(anchor.into()),
+    ]
+}
+
+/// Marks one line of `words`, counted from 0, since a code block is one text of many lines.
+fn mark_line(words: &str, marked: usize) -> Vec<Event<'static>> {
+    let mut events = Vec::new();
+    for (index, line) in words.split_inclusive('\n').enumerate() {
+        let line = Event::Text(line.to_owned().into());
+        match index == marked {
+            true => events.extend(mark(line)),
+            false => events.push(line),
+        }
+    }
+    events
 }
 
 fn mark(event: Event<'_>) -> [Event<'_>; 3] {

@@ -22,7 +22,6 @@ interface GraphNode {
   language?: string;
   file?: string;
   start_line?: number;
-  end_line?: number;
   directory?: string;
   package?: string;
   signature?: string;
@@ -182,7 +181,6 @@ interface Analysis {
   impacted: { symbol: GraphNode; distance: number; via: { kind: string; to: string } }[];
   impacted_total: number;
   tests: GraphNode[];
-  test_packages: string[];
   test_commands: string[];
   tagged_test_commands?: { tags: string[]; command: string }[];
   untested: GraphNode[];
@@ -239,9 +237,6 @@ interface SymbolDetail extends GraphNode {
   source?: string;
   members: GraphNode[];
   mentions: { section: GraphNode; file: string; line: number }[];
-  caller_count: number;
-  callee_count: number;
-  reference_count: number;
 }
 
 interface Neighbour {

@@ -1,10 +1,11 @@
 // The parts of an analysis that list symbols: breaks, changes, tests and stale docs.
 
 import { html } from "../html.js";
-import { count, number, place, short } from "../format.js";
-import { commitLink, documentLink, slugOf } from "../router.js";
+import { count, number, place } from "../format.js";
+import { documentLink, slugOf } from "../router.js";
 import { ChangeBadge } from "./badges.js";
 import { BeforeAfter, Commands, Sentence, SymbolRow } from "./code.js";
+import { CommitHash } from "./commits.js";
 import { Badge, Card, Notes, Rows } from "./layout.js";
 
 /** @typedef {{repo: string, analysis: Analysis, at?: string}} Props `at` is the analysed commit, unless it is the latest */
@@ -142,12 +143,7 @@ export function StaleDocs({ repo, findings, at, notes }) {
             <a href=${documentLink(repo, file, { section: slugOf(section, file), line, at })}
               ><code>${file}:${line}</code></a
             >
-            ${
-              commit &&
-              html`<span
-                >since <a href=${commitLink(repo, commit)}><code>${short(commit)}</code></a></span
-              >`
-            }
+            ${commit && html`<span>since <${CommitHash} repo=${repo} revision=${commit} /></span>`}
           </p>
           <p><${Sentence} text=${reason} /></p>
         `}

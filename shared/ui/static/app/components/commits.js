@@ -1,4 +1,4 @@
-// A commit in a list.
+// A commit, in a list or in a sentence.
 
 import { html } from "../html.js";
 import { count, day, short } from "../format.js";
@@ -33,4 +33,9 @@ export function CommitRow({ repo, commit, tags = [], brief }) {
       </div>
     </div>
   `;
+}
+
+/** @param {{repo: string, revision: string}} props */
+export function CommitHash({ repo, revision }) {
+  return html`<a href=${commitLink(repo, revision)}><code>${short(revision)}</code></a>`;
 }

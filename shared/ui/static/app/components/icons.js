@@ -11,7 +11,6 @@ const PATHS = {
   file: "M6 3h8l5 5v13H6zM14 3v5h5M9.5 13h6m-6 4h6",
   leave: "M10 4H5v16h5m5-12 4 4-4 4m4-4H9",
   lock: "M5 11h14v9H5zM8 11V8a4 4 0 0 1 8 0v3",
-  minus: "M5 12h14",
   pencil: "m4 20 1-4L16 5l3 3L8 19zM14 7l3 3",
   plus: "M12 5v14M5 12h14",
   repository: "M5 18.5V5a2 2 0 0 1 2-2h12v13H7.5a2.5 2.5 0 0 0 0 5H19v-5M9 7h6",

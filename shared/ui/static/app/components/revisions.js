@@ -3,9 +3,9 @@
 import { useId, useState } from "../../vendor/preact.js";
 import { html } from "../html.js";
 import { getAll, path } from "../api.js";
-import { short } from "../format.js";
 import { useSynced } from "../resource.js";
-import { commitLink, withQuery } from "../router.js";
+import { withQuery } from "../router.js";
+import { CommitHash } from "./commits.js";
 import { Notice } from "./states.js";
 
 /**
@@ -47,7 +47,7 @@ export function RevisionForm({ label, action, placeholder, tags = [], onValue })
 /** @param {{repo: string, at?: string}} props */
 export function AsItWas({ repo, at }) {
   if (!at) return null;
-  const commit = html`<a href=${commitLink(repo, at)}><code>${short(at)}</code></a>`;
+  const commit = html`<${CommitHash} repo=${repo} revision=${at} />`;
   return html`<${Notice}>
     As it was at ${commit}. <a href=${withQuery({ at: null, line: null })}>See the latest</a>
   <//>`;

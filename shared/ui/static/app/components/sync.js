@@ -7,11 +7,14 @@ import { useAction } from "../resource.js";
 import { Icon } from "./icons.js";
 import { Badge, Rows } from "./layout.js";
 import { canWrite } from "./shell.js";
-import { Notice } from "./states.js";
+import { Loaded, Notice } from "./states.js";
 import { toast } from "./toasts.js";
 
 const SEVERITY_TONES = { error: "danger", warning: "warning", info: "" };
 const CODE_STAGES = ["Parse code", "Analyse commits"];
+
+/** @type {Record<string, string>} */
+const RUN_TONES = { complete: "success", degraded: "warning", failed: "danger", running: "info" };
 
 /** @type {Record<string, string>} */
 const UNFINISHED = {
@@ -152,11 +155,15 @@ export function Diagnostics({ diagnostics }) {
   `;
 }
 
-/** @param {{runs: Sync[]}} props */
+/** @param {{runs: import("../resource.js").Resource<Sync[]>}} props */
 export function RunHistory({ runs }) {
   return html`
-    <${Rows} items=${runs} first=${6} empty="Nothing has run yet.">
-      ${(/** @type {Sync} */ sync) => html`<${RunRow} sync=${sync} />`}
+    <${Loaded} resource=${runs}>
+      ${(/** @type {Sync[]} */ all) => html`
+        <${Rows} items=${all} first=${6} empty="Nothing has run yet.">
+          ${(/** @type {Sync} */ sync) => html`<${RunRow} sync=${sync} />`}
+        <//>
+      `}
     <//>
   `;
 }
@@ -165,12 +172,10 @@ export function RunHistory({ runs }) {
 function RunRow({ sync }) {
   const { run, started_at: start, finished_at: end } = sync;
   const status = run?.status ?? sync.state;
-  /** @type {Record<string, string>} */
-  const tones = { complete: "success", degraded: "warning", failed: "danger", running: "info" };
 
   return html`
     <div class="finding run">
-      <${Badge} tone=${tones[status]}>${status}<//>
+      <${Badge} tone=${RUN_TONES[status]}>${status}<//>
       <div>
         <span>${sync.error ?? (run ? describe(run) : UNFINISHED[sync.state])}</span>
         <p class="facts">

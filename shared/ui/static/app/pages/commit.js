@@ -5,6 +5,7 @@ import { get, path } from "../api.js";
 import { Breaks, Changes, StaleDocs, Tests } from "../components/analysis.js";
 import { RiskBadge } from "../components/badges.js";
 import { Sentence } from "../components/code.js";
+import { CommitHash } from "../components/commits.js";
 import { Blindspots, Findings, Modules, Owners } from "../components/findings.js";
 import { Impact } from "../components/impact.js";
 import { Card, Figures, Rows } from "../components/layout.js";
@@ -12,7 +13,7 @@ import { useTitle } from "../components/shell.js";
 import { Loaded, Notice } from "../components/states.js";
 import { day, number, short } from "../format.js";
 import { useSynced } from "../resource.js";
-import { commitLink, repoLink } from "../router.js";
+import { repoLink } from "../router.js";
 
 /**
  * @param {string} repo
@@ -51,13 +52,7 @@ export function CommitPage({ repo, revision }) {
             <p class="facts">
               <code>${short(analysis.commit_sha)}</code>
               ${commit && html`<bdi>${commit.author}</bdi><span>${day(commit.date)}</span>`}
-              ${
-                parent &&
-                html`<span
-                  >against
-                  <a href=${commitLink(repo.id, parent)}><code>${short(parent)}</code></a></span
-                >`
-              }
+              ${parent && html`<span>against <${CommitHash} repo=${repo.id} revision=${parent} /></span>`}
               ${
                 !commit &&
                 html`<a href=${repoLink(repo.id, "history", { range: revision })}>Its commits</a>

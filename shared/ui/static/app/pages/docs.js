@@ -17,8 +17,8 @@ import { documentLink, repoLink, route } from "../router.js";
  * @returns {import("../resource.js").Resource<Page<StaleDoc> | undefined>}
  */
 function useStaleDocs(repo) {
-  const route = path`/repos/${repo.id}/docs/stale`;
-  return useSynced(repo, async () => (repo.docs_only ? undefined : getWhole(route)));
+  const address = path`/repos/${repo.id}/docs/stale`;
+  return useSynced(repo, async () => (repo.docs_only ? undefined : getWhole(address)));
 }
 
 /** @param {{repo: Repository}} props */

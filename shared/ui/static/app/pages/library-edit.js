@@ -7,7 +7,6 @@ import { ChangeBadge } from "../components/badges.js";
 import { Field, FormError, Switch } from "../components/forms.js";
 import { Card, Panel, Rows, Tabs } from "../components/layout.js";
 import { caller, canWrite } from "../components/shell.js";
-import { Loaded } from "../components/states.js";
 import { Diagnostics, RunHistory } from "../components/sync.js";
 import { toast } from "../components/toasts.js";
 import { number } from "../format.js";
@@ -205,7 +204,5 @@ function Preview({ result }) {
 /** @param {Props} props */
 function Runs({ library }) {
   const runs = useSynced(library, () => getAll(path`/libraries/${library.id}/runs`));
-  return html`<${Loaded} resource=${runs}
-    >${(/** @type {Sync[]} */ all) => html`<${RunHistory} runs=${all} />`}<//
-  >`;
+  return html`<${RunHistory} runs=${runs} />`;
 }

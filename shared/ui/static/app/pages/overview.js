@@ -38,9 +38,7 @@ export function OverviewPage({ repo }) {
       ${hasCode && html`<div class="stack"><${RecentCommits} repo=${repo} version=${version} /></div>`}
       <div class="stack">
         <${Card} title="Syncs">
-          <${Loaded} resource=${runs}
-            >${(/** @type {Sync[]} */ all) => html`<${RunHistory} runs=${all} />`}<//
-          >
+          <${RunHistory} runs=${runs} />
         <//>
         ${
           repo.commit_sha &&

@@ -127,13 +127,13 @@ export function LibraryResults({ library, documents, version }) {
  */
 function Results({ scope, version, kinds, title = "Results", empty, repos = [], ids }) {
   const { query } = route.use();
-  const [{ q, kind, language, path }, setSettled] = useState(query);
+  const [{ q, kind, language, path: directory }, setSettled] = useState(query);
   useEffect(() => {
     const timer = setTimeout(() => setSettled(query), TYPING_PAUSE);
     return () => clearTimeout(timer);
   }, [query]);
 
-  const terms = { q, kind: kinds ?? kind, language, path: path?.trim(), limit: MAX_HITS };
+  const terms = { q, kind: kinds ?? kind, language, path: directory?.trim(), limit: MAX_HITS };
   const results = useResource(() => get(`${scope}/search`, terms), [scope, terms], { version });
 
   return html`
