@@ -26,7 +26,9 @@ impl Sample {
         let repository = Repository::open(path)?;
         let (before, after) = {
             let mut commit = repository.head()?.peel_to_commit()?;
-            while commit.parent_count() > 0 && !changes_source(&repository, &commit, &language)? {
+            while commit.parent_count() > 0
+                && !changes_source(&repository, &commit, language.as_deref())?
+            {
                 commit = commit.parent(0)?;
             }
             (commit.parent_id(0).unwrap_or(commit.id()), commit.id())
@@ -68,21 +70,23 @@ impl Sample {
         Ok(repository.checkout_tree(tree.as_object(), Some(options.update_index(false)))?)
     }
 
+    fn takes(&self, path: &str) -> bool {
+        Reader::for_path(path).is_some()
+            && (is_markdown(path) || is_in(self.language.as_deref(), path))
+    }
+
     fn files(&self, commit: Oid) -> Result<Vec<(String, Vec<u8>)>> {
         let mut entries = Vec::new();
-        self.repository.find_commit(commit)?.tree()?.walk(
-            TreeWalkMode::PreOrder,
-            |folder, entry| {
-                let path = format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes()));
-                entries.extend(
-                    Reader::for_path(&path)
-                        .filter(|_| entry.filemode() & 0o170000 == 0o100000)
-                        .filter(|_| is_markdown(&path) || is_in(&self.language, &path))
-                        .map(|_| (path, entry.id())),
-                );
-                TreeWalkResult::Ok
-            },
-        )?;
+        let tree = self.repository.find_commit(commit)?.tree()?;
+        tree.walk(TreeWalkMode::PreOrder, |folder, entry| {
+            let path = format!("{folder}{}", String::from_utf8_lossy(entry.name_bytes()));
+            let is_regular = entry.filemode() & 0o170_000 == 0o100_000;
+            if is_regular && self.takes(&path) {
+                entries.push((path, entry.id()));
+            }
+            TreeWalkResult::Ok
+        })?;
+
         entries
             .into_iter()
             .map(|(path, blob)| Ok((path, self.repository.find_blob(blob)?.content().to_vec())))
@@ -90,17 +94,17 @@ impl Sample {
     }
 }
 
-fn is_in(language: &Option<String>, path: &str) -> bool {
+fn is_in(language: Option<&str>, path: &str) -> bool {
     let claimed = LANGUAGES
         .claim(path)
         .map(|(position, _)| LANGUAGES.0[position]);
-    (language.as_ref()).is_none_or(|name| claimed.is_some_and(|it| it.speaks(name)))
+    language.is_none_or(|name| claimed.is_some_and(|it| it.speaks(name)))
 }
 
 fn changes_source(
     repository: &Repository,
     commit: &Commit,
-    language: &Option<String>,
+    language: Option<&str>,
 ) -> Result<bool> {
     let parent = commit.parent(0)?;
     let diff = repository.diff_tree_to_tree(Some(&parent.tree()?), Some(&commit.tree()?), None)?;

@@ -210,17 +210,11 @@ impl Drop for Stack {
 
 /// `CODEWAKE_LOCAL_BIN`, or else the folder of the profile that this test was built with.
 pub fn binaries() -> PathBuf {
-    std::env::var_os("CODEWAKE_LOCAL_BIN").map_or_else(
-        || {
-            std::env::current_exe()
-                .unwrap()
-                .ancestors()
-                .nth(2)
-                .unwrap()
-                .to_owned()
-        },
-        PathBuf::from,
-    )
+    if let Some(folder) = std::env::var_os("CODEWAKE_LOCAL_BIN") {
+        return folder.into();
+    }
+    let test = std::env::current_exe().unwrap();
+    test.ancestors().nth(2).unwrap().to_owned()
 }
 
 /// What a command that must succeed prints.

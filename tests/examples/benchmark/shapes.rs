@@ -58,19 +58,21 @@ pub fn run(repositories: &[PathBuf]) -> Result<()> {
             let sources = (0..count)
                 .map(shape.file)
                 .map(|(path, code)| (path, format!("package p\n\n{code}")));
-            let files = sources.chain([("go.mod".to_owned(), "module example.com/m\n".to_owned())]);
 
             let folder = tempfile::Builder::new().prefix("shape").tempdir()?;
-            commit_files(
-                folder.path(),
-                files
-                    .map(|(path, text)| (path, text.into_bytes()))
-                    .collect(),
-            )?;
+            commit_module(folder.path(), sources)?;
             index(shape.name, folder.path())?;
         }
     }
     commits::run()
+}
+
+/// Commits these paths and texts, with a `go.mod`.
+fn commit_module(folder: &Path, files: impl IntoIterator<Item = (String, String)>) -> Result<()> {
+    let module = ("go.mod".to_owned(), "module example.com/m\n".to_owned());
+    let files = files.into_iter().chain([module]);
+    let files = files.map(|(path, text)| (path, text.into_bytes()));
+    commit_files(folder, files.collect())
 }
 
 fn index(name: &str, checkout: &Path) -> Result<()> {

@@ -1,41 +1,32 @@
-//! A stand-in for GitHub's App API that enforces the documented rules, and a signed webhook.
+//! A stand-in for GitHub's App API that enforces the documented rules.
 
+mod installations;
 mod pulls;
+mod webhooks;
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use aws_lc_rs::encoding::AsDer;
+use aws_lc_rs::rsa;
 use aws_lc_rs::signature::KeyPair as _;
-use aws_lc_rs::{hmac, rsa};
-use axum::extract::{Path, Query, State};
+use axum::Json;
+use axum::extract::Query;
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
-use axum::{Json, Router};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::{SignedDuration, Timestamp};
-use jsonwebtoken::{Algorithm, DecodingKey, Validation};
+use jsonwebtoken::DecodingKey;
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 
 pub use self::pulls::{Mishap, Pulls};
-use crate::client::{Client, Reply};
+pub use self::webhooks::{WEBHOOK_SECRET, deliver, push};
 use crate::{Behaviour, GitServer};
-
-pub const WEBHOOK_SECRET: &str = "webhook-secret-of-the-tests";
 
 const APP_ID: &str = "4242";
 const MAX_PAGE: usize = 100;
-
-/// What the app asked for when it was registered.
-const PERMISSIONS: [(&str, &str); 4] = [
-    ("metadata", "read"),
-    ("contents", "read"),
-    ("checks", "write"),
-    ("pull_requests", "write"),
-];
 
 #[derive(Clone)]
 pub struct Minted {
@@ -105,11 +96,7 @@ impl GitHub {
             api_origin: api_origin.clone(),
             git_origin: git.origin(),
         }));
-        let routes = Router::new()
-            .route("/app/installations/{id}", get(installation))
-            .route("/app/installations/{id}/access_tokens", post(mint))
-            .route("/installation/repositories", get(repositories))
-            .merge(pulls::routes());
+        let routes = installations::routes().merge(pulls::routes());
         runtime.spawn(axum::serve(listener, routes.with_state(hub.clone())).into_future());
 
         let guard = hub.clone();
@@ -235,39 +222,8 @@ impl Hub {
             ("x-ratelimit-remaining", "0".to_owned()),
             ("x-ratelimit-reset", reset),
         ];
-        Some(
-            (
-                limits,
-                refusal(StatusCode::FORBIDDEN, "API rate limit exceeded"),
-            )
-                .into_response(),
-        )
-    }
-
-    /// Why a request that the app makes about an installation would be refused, if it would.
-    fn refuse_app(&mut self, installation: u64, headers: &HeaderMap) -> Option<Response> {
-        let mut validation = Validation::new(Algorithm::RS256);
-        validation.set_issuer(&[APP_ID]);
-
-        let now = Timestamp::now().as_second();
-        let is_valid =
-            jsonwebtoken::decode::<Value>(bearer(headers), &self.public_key, &validation)
-                .is_ok_and(|jwt| {
-                    let second = |claim: &str| jwt.claims[claim].as_i64().unwrap_or(i64::MAX);
-                    second("iat") <= now && second("exp") <= now + 600
-                });
-
-        match self.refuse(headers) {
-            None if !is_valid => Some(refusal(StatusCode::UNAUTHORIZED, "Bad credentials")),
-            None if !self.installations.contains_key(&installation) => {
-                Some(refusal(StatusCode::NOT_FOUND, "Not Found"))
-            }
-            None if self.suspended.contains(&installation) => Some(refusal(
-                StatusCode::FORBIDDEN,
-                "This installation has been suspended",
-            )),
-            verdict => verdict,
-        }
+        let refusal = refusal(StatusCode::FORBIDDEN, "API rate limit exceeded");
+        Some((limits, refusal).into_response())
     }
 }
 
@@ -284,99 +240,4 @@ fn refusal(status: StatusCode, message: &str) -> Response {
 
 fn short_name(full_name: &str) -> &str {
     full_name.split_once('/').unwrap().1
-}
-
-async fn installation(
-    State(hub): State<Shared>,
-    Path(id): Path<u64>,
-    headers: HeaderMap,
-) -> Response {
-    let refusal = hub.lock().unwrap().refuse_app(id, &headers);
-    refusal.unwrap_or_else(|| {
-        Json(json!({ "id": id, "account": { "login": "acme" } })).into_response()
-    })
-}
-
-async fn mint(
-    State(hub): State<Shared>,
-    Path(installation): Path<u64>,
-    headers: HeaderMap,
-    Json(scope): Json<Value>,
-) -> Response {
-    let mut hub = hub.lock().unwrap();
-    if let Some(refusal) = hub.refuse_app(installation, &headers) {
-        return refusal;
-    }
-
-    let names = &hub.installations[&installation];
-    let by_name = scope["repositories"].as_array().into_iter().flatten();
-    let by_name = by_name.map(|asked| names.iter().find(|name| asked == short_name(name)));
-    let by_id = scope["repository_ids"].as_array().into_iter().flatten();
-    let by_id = by_id.map(|asked| names.iter().find(|name| *asked == hub.id(name)));
-
-    let reach = by_name.chain(by_id).map(|name| Some(hub.id(name?)));
-    let Some(reach) = reach.collect::<Option<Vec<u64>>>() else {
-        let message = "a repository is not accessible to the installation";
-        return refusal(StatusCode::UNPROCESSABLE_ENTITY, message);
-    };
-    let reach = Some(reach).filter(|reach| !reach.is_empty());
-
-    let mut asked = scope["permissions"].as_object().unwrap().iter();
-    if !asked.all(|(name, level)| PERMISSIONS.contains(&(name, level.as_str().unwrap()))) {
-        let message = "the permissions requested are not granted to this installation";
-        return refusal(StatusCode::UNPROCESSABLE_ENTITY, message);
-    }
-
-    let token = format!("ghs_minted.{}", hub.minted.len());
-    let expires_at = Timestamp::now() + hub.token_lifetime;
-    let answer = json!({ "token": token, "expires_at": format!("{expires_at:.0}") });
-    let refusals = [hub.token_lag; 2];
-    hub.minted.push(Minted {
-        token,
-        installation,
-        scope,
-        expires_at,
-        reach,
-        refusals,
-    });
-    (StatusCode::CREATED, Json(answer)).into_response()
-}
-
-async fn repositories(State(hub): State<Shared>, uri: Uri, headers: HeaderMap) -> Response {
-    let mut hub = hub.lock().unwrap();
-    if let Some(refusal) = hub.refuse(&headers) {
-        return refusal;
-    }
-    let Some(minted) = hub.live(bearer(&headers), Door::Api) else {
-        return refusal(StatusCode::UNAUTHORIZED, "Bad credentials");
-    };
-
-    let all: Vec<_> = hub
-        .reached(&minted)
-        .iter()
-        .map(|name| hub.describe(name))
-        .collect();
-    let total = all.len();
-    hub.page(
-        &uri,
-        all,
-        |listed| json!({ "total_count": total, "repositories": listed }),
-    )
-}
-
-/// The payload of a push to `branch` of a repository whose default branch is `main`.
-pub fn push(url: &str, branch: &str) -> String {
-    let repository = json!({ "clone_url": format!("{url}.git"), "default_branch": "main" });
-    json!({ "ref": format!("refs/heads/{branch}"), "repository": repository }).to_string()
-}
-
-/// Sends a webhook as GitHub does.
-pub fn deliver(client: Client, event: &str, body: &str) -> Reply {
-    let key = hmac::Key::new(hmac::HMAC_SHA256, WEBHOOK_SECRET.as_bytes());
-    let signature = format!("sha256={}", hex::encode(hmac::sign(&key, body.as_bytes())));
-
-    let client = client
-        .with_header("X-Hub-Signature-256", &signature)
-        .with_header("X-GitHub-Event", event);
-    client.send("POST", "/v1/webhooks/github", body)
 }

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use codewake_contracts::{Run, RunStatus};
 use codewake_tests::{TestRepo, check_deltas};
 
-use crate::home::{Home, assert_same, rearrange, small_project};
+use crate::home::{Home, assert_same};
+use crate::project::{rearrange, small_project};
 
 fn reported(run: &Run) -> Vec<(&str, &str)> {
     let diagnostics = run.diagnostics.iter();
@@ -75,11 +76,7 @@ fn a_file_that_becomes_a_link_leaves_the_graph() {
         [("cart/tax.go", "symlink")]
     );
     assert!(!home.export(&checkout).contains(r#""name":"Tax""#));
-    assert_same(
-        &home.answers(&checkout),
-        &Home::of(&checkout).answers(&checkout),
-        "linked",
-    );
+    home.assert_as_cold(&checkout, "linked");
 }
 
 #[test]
@@ -148,11 +145,7 @@ fn a_missing_blob_is_reported_and_read_once_it_is_back() {
 
     hidden.restore();
     assert_eq!(home.index(&checkout).files_parsed, 1);
-    assert_same(
-        &home.answers(&checkout),
-        &Home::of(&checkout).answers(&checkout),
-        "fetched",
-    );
+    home.assert_as_cold(&checkout, "fetched");
 }
 
 #[test]
@@ -167,11 +160,7 @@ fn history_that_lacked_a_blob_is_analysed_again_only_once_it_is_back() {
 
     hidden.restore();
     assert_eq!(reported(&home.index(&checkout)), []);
-    assert_same(
-        &home.answers(&checkout),
-        &Home::of(&checkout).answers(&checkout),
-        "fetched",
-    );
+    home.assert_as_cold(&checkout, "fetched");
 }
 
 #[test]
@@ -190,9 +179,5 @@ fn a_shallow_boundary_is_flagged_and_filled_in_once_the_clone_is_deepened() {
 
     fs::remove_file(marker).unwrap();
     assert_eq!(home.index(&checkout).commits_analyzed, 2);
-    assert_same(
-        &home.answers(&checkout),
-        &Home::of(&checkout).answers(&checkout),
-        "deepened",
-    );
+    home.assert_as_cold(&checkout, "deepened");
 }

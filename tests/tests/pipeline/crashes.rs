@@ -17,7 +17,8 @@ use codewake_ports::watch::Watcher;
 use codewake_tests::{RandomHistory, TestRepo};
 use serde::{Deserialize, Serialize};
 
-use crate::home::{self, Home, assert_same, rearrange, small_project};
+use crate::home::{self, Home, assert_same};
+use crate::project::{rearrange, small_project};
 
 const VICTIM: &str = "CODEWAKE_TEST_VICTIM";
 const CRASHED: i32 = 99;
@@ -170,11 +171,7 @@ fn kill_9_again_and_again() {
         }
 
         assert_ne!(home.index(checkout).status, RunStatus::Degraded);
-        assert_same(
-            &home.answers(checkout),
-            &Home::of(checkout).answers(checkout),
-            "killed",
-        );
+        home.assert_as_cold(checkout, "killed");
     }
     assert!(
         killed >= 5,

@@ -6,8 +6,8 @@ use codewake_store::documents::Document;
 use codewake_store::filter::FilterEdit;
 use codewake_tests::TestRepo;
 
-use crate::events::sync_with;
 use crate::home::{Home, request};
+use crate::sabotage::sync_with;
 
 fn handbook() -> TestRepo {
     TestRepo::with_files(&[

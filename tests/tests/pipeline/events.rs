@@ -1,23 +1,19 @@
 //! What the stages publish, and how they answer events that are late, foreign or fatal.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use codewake_analyze::Analyze;
-use codewake_contracts::{ArtifactId, DeltaId, Event, Run, RunStatus, StageName, Stream};
-use codewake_delivery::{Delivery, Settings, Until};
-use codewake_delta::Delta;
-use codewake_docs_ingest::DocsIngest;
-use codewake_fan_in::FanIn;
-use codewake_parse_file::ParseFile;
+use codewake_contracts::{ArtifactId, DeltaId, Event, RunStatus, StageName, Stream};
+use codewake_delivery::Until;
 use codewake_pipeline::Backend;
-use codewake_ports::{Context, Deadline, DirectInvoker, Entry, Outcome, Result, Stage};
+use codewake_ports::{Context, Deadline, Entry, Outcome, Stage};
 use codewake_tests::TestRepo;
-use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use crate::home::{Home, assert_same, rearrange, repo_id, request, small_project};
+use crate::home::{Home, assert_same, repo_id, request};
+use crate::project::{rearrange, small_project};
+use crate::sabotage::sync_with;
 
 fn published(backend: &Backend, checkout: &TestRepo) -> Vec<Event> {
     let entries = backend.ports().bus.retained(&repo_id(checkout)).unwrap();
@@ -141,52 +137,6 @@ fn another_producers_events_get_a_diagnostic_if_it_is_not() {
     );
 }
 
-/// Runs a sync of `checkout` with each stage behind `sabotage`.
-pub fn sync_with(home: &Home, checkout: &TestRepo, sabotage: Sabotage) -> Run {
-    let backend = home.open();
-    let stages: [Box<dyn Stage>; 6] = [
-        Box::new(backend.sync_stage().unwrap()),
-        Box::new(ParseFile),
-        Box::new(DocsIngest),
-        Box::new(FanIn::default()),
-        Box::new(Delta::default()),
-        Box::new(Analyze),
-    ];
-    let stages = stages.map(|stage| Arc::new(Sabotaged(stage, sabotage)) as Arc<dyn Stage>);
-    let invoker = DirectInvoker::new(backend.ports().clone(), stages.into());
-
-    let repo = backend.store().repo(&repo_id(checkout));
-    repo.queue_sync(Timestamp::now()).unwrap();
-
-    let settings = Settings {
-        max_tries: 2,
-        backoff: Duration::from_millis(1),
-        ..Settings::default()
-    };
-    Delivery::new(backend.ports().bus.clone(), Arc::new(invoker), settings)
-        .run(Until::Idle)
-        .unwrap();
-    repo.syncs().unwrap().remove(0).run.unwrap()
-}
-
-pub type Sabotage = fn(&dyn Stage, &Context, &[Event]) -> Result<Vec<Outcome>>;
-
-struct Sabotaged(Box<dyn Stage>, Sabotage);
-
-impl Stage for Sabotaged {
-    fn name(&self) -> StageName {
-        self.0.name()
-    }
-
-    fn handle(&self, context: &Context, events: &[Event]) -> Result<Vec<Outcome>> {
-        self.1(&*self.0, context, events)
-    }
-
-    fn abandon(&self, context: &Context, events: &[Event], reason: &str) -> Result<()> {
-        self.0.abandon(context, events, reason)
-    }
-}
-
 #[test]
 fn what_crashes_its_stage_degrades_one_run_and_is_tried_in_the_next() {
     let checkout = small_project();
@@ -222,11 +172,7 @@ fn what_crashes_its_stage_degrades_one_run_and_is_tried_in_the_next() {
         (next.status, next.files_parsed, next.commits_analyzed),
         (RunStatus::Complete, 1, 1)
     );
-    assert_same(
-        &home.answers(&checkout),
-        &Home::of(&checkout).answers(&checkout),
-        "mended",
-    );
+    home.assert_as_cold(&checkout, "mended");
 }
 
 #[test]

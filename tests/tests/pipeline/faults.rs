@@ -1,19 +1,19 @@
 //! Lost, repeated and reordered events, outages and races all end with the result of a clean run.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread;
-use std::time::Duration;
 
 use codewake_contracts::RunStatus;
-use codewake_delivery::Settings;
 use codewake_ports::watch::{Faults, Watcher};
 use codewake_ports::{Error, Result};
 use codewake_query::RepoQueries;
 use codewake_store::RepoStore;
 use codewake_tests::RandomHistory;
 
-use crate::home::{Home, assert_same, rearrange, request, small_project};
+use crate::countdown::Countdown;
+use crate::home::{Home, assert_same, impatient, request};
+use crate::project::{rearrange, small_project};
 
 /// Indexes a history twice as it grows, in batches of a few events, with `faults` on every port.
 fn survives(faults: impl Fn(u64) -> Faults) {
@@ -21,11 +21,7 @@ fn survives(faults: impl Fn(u64) -> Faults) {
         let mut history = RandomHistory::new(3000 + seed);
         let home = Home::new();
 
-        let mut settings = Settings {
-            backoff: Duration::from_millis(1),
-            max_backoff: Duration::from_millis(10),
-            ..Settings::default()
-        };
+        let mut settings = impatient();
         for limits in settings.stages.values_mut() {
             limits.max_messages = 2 + 3 * seed as usize;
         }
@@ -51,11 +47,7 @@ fn survives(faults: impl Fn(u64) -> Faults) {
         }
 
         let checkout = history.repo();
-        assert_same(
-            &home.answers(checkout),
-            &Home::of(checkout).answers(checkout),
-            seed,
-        );
+        home.assert_as_cold(checkout, seed);
         assert_eq!(home.open().ports().bus.dead_letters().unwrap(), []);
     }
 }
@@ -88,7 +80,7 @@ fn every_fault_at_once() {
 
 /// One write takes effect, but its caller is told that it failed.
 struct LostAnswer {
-    writes_left: AtomicU64,
+    countdown: Countdown,
     happened: AtomicBool,
     repo: RepoStore,
 }
@@ -96,16 +88,16 @@ struct LostAnswer {
 impl Watcher for LostAnswer {
     fn after(&self, call: &'static str, _bytes: usize) -> Result<()> {
         let writes = ["write", "swap", "put", "delete", "append", "ack"];
-        if !writes.iter().any(|verb| call.contains(verb))
-            || self.writes_left.fetch_sub(1, Ordering::SeqCst) != 1
-        {
+        if !writes.iter().any(|verb| call.contains(verb)) {
             return Ok(());
         }
 
-        // If that write took the lease, its holder does not know. Skip the wait for it to run out.
-        self.repo.break_lease()?;
-        self.happened.store(true, Ordering::SeqCst);
-        Err(Error::failed(call, "the answer was lost"))
+        self.countdown.tick(|| {
+            // If that write took the lease, its holder does not know. Skip the wait for it to run out.
+            self.repo.break_lease()?;
+            self.happened.store(true, Ordering::SeqCst);
+            Err(Error::failed(call, "the answer was lost"))
+        })
     }
 }
 
@@ -120,7 +112,7 @@ fn a_retry_after_any_write() {
     for write in 1.. {
         let home = base.copy();
         let fault = Arc::new(LostAnswer {
-            writes_left: write.into(),
+            countdown: Countdown::to(write),
             happened: false.into(),
             repo: home.repo(&checkout),
         });
@@ -156,11 +148,7 @@ fn runs_at_once_do_the_work_once() {
 
     let analyzed: u64 = runs.iter().map(|run| run.commits_analyzed).sum();
     assert_eq!(analyzed, checkout.commits().len() as u64);
-    assert_same(
-        &home.answers(checkout),
-        &Home::of(checkout).answers(checkout),
-        "raced",
-    );
+    home.assert_as_cold(checkout, "raced");
 }
 
 /// Asks for the export after every port call of a run.

@@ -1,6 +1,6 @@
 //! A store in a temporary directory, and everything that a user can get out of it.
 
-use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::fs;
 use std::path::Path;
 use std::time::Duration;
@@ -12,8 +12,10 @@ use codewake_pipeline::{Backend, Request};
 use codewake_query::{ExportFormat, LogQuery, RepoQueries};
 use codewake_store::RepoStore;
 use codewake_tests::TestRepo;
+use codewake_tests::measure::disk_usage;
 use serde_json::json;
 use tempfile::TempDir;
+use walkdir::WalkDir;
 
 pub struct Home(TempDir);
 
@@ -35,16 +37,21 @@ impl Home {
 
     pub fn copy(&self) -> Self {
         let copy = Self::new();
-        for (path, _) in files(self.path()) {
-            let target = copy.path().join(path.strip_prefix(self.path()).unwrap());
+        for entry in WalkDir::new(self.path()) {
+            let entry = entry.unwrap();
+            if entry.file_type().is_dir() {
+                continue;
+            }
+            let relative = entry.path().strip_prefix(self.path()).unwrap();
+            let target = copy.path().join(relative);
             fs::create_dir_all(target.parent().unwrap()).unwrap();
-            fs::copy(path, target).unwrap();
+            fs::copy(entry.path(), target).unwrap();
         }
         copy
     }
 
     pub fn size(&self) -> u64 {
-        files(self.path()).into_values().sum()
+        disk_usage(self.path()).unwrap()
     }
 
     /// As a new process would open it: no engine is warm, and the bus is empty.
@@ -89,15 +96,26 @@ impl Home {
         }
         lines.join("\n")
     }
+
+    /// Asserts that it answers as a new store does after one run.
+    #[track_caller]
+    pub fn assert_as_cold(&self, checkout: &TestRepo, context: impl Display) {
+        let cold = Self::of(checkout).answers(checkout);
+        assert_same(&self.answers(checkout), &cold, context);
+    }
 }
 
 pub fn open(home: &Path) -> Backend {
-    let impatient = Settings {
+    Backend::embedded(home).unwrap().with_settings(impatient())
+}
+
+/// Settings under which a retry hardly waits.
+pub fn impatient() -> Settings {
+    Settings {
         backoff: Duration::from_millis(1),
         max_backoff: Duration::from_millis(10),
         ..Settings::default()
-    };
-    Backend::embedded(home).unwrap().with_settings(impatient)
+    }
 }
 
 /// `CODEWAKE_TEST_SEEDS=500` searches further.
@@ -115,62 +133,9 @@ pub fn repo_id(checkout: &TestRepo) -> RepoId {
 
 /// Names the first line that differs, where `assert_eq!` would print both texts whole.
 #[track_caller]
-pub fn assert_same(actual: &str, expected: &str, context: impl std::fmt::Display) {
+pub fn assert_same(actual: &str, expected: &str, context: impl Display) {
     for (actual, expected) in actual.lines().zip(expected.lines()) {
         assert_eq!(actual, expected, "{context}");
     }
     assert_eq!(actual.len(), expected.len(), "{context}");
-}
-
-/// Three commits of two packages and a document.
-pub fn small_project() -> TestRepo {
-    let checkout = TestRepo::with_files(&[
-        ("go.mod", "module example.com/shop\n"),
-        (
-            "cart/cart.go",
-            "package cart\n\ntype Cart struct{}\n\nfunc (c *Cart) Total() int { return 1 }\n",
-        ),
-        (
-            "cart/new.go",
-            "package cart\n\nfunc New() *Cart { return &Cart{} }\n",
-        ),
-        (
-            "main.go",
-            "package main\n\nimport \"example.com/shop/cart\"\n\nfunc main() { cart.New().Total() }\n",
-        ),
-        ("README.md", "# Shop\n\nCall `cart.New`.\n"),
-    ]);
-
-    checkout.write(
-        "cart/tax.go",
-        "package cart\n\nfunc Tax() int { return New().Total() }\n",
-    );
-    checkout.commit("Add tax");
-    checkout
-        .edit("cart/cart.go", "return 1", "return Tax()")
-        .commit("Charge tax");
-    checkout
-}
-
-/// One more commit for [`small_project`], with every kind of change to a file.
-pub fn rearrange(checkout: &TestRepo) {
-    checkout
-        .rename("README.md", "docs/shop.md")
-        .remove("cart/tax.go")
-        .edit("cart/cart.go", "Tax()", "fee")
-        .write("cart/fee.go", "package cart\n\nconst fee = 2\n")
-        .commit("Charge a fee");
-}
-
-/// Each file under `directory`, with its size.
-fn files(directory: &Path) -> BTreeMap<std::path::PathBuf, u64> {
-    let mut found = BTreeMap::new();
-
-    for entry in fs::read_dir(directory).unwrap().map(Result::unwrap) {
-        match entry.metadata().unwrap() {
-            metadata if metadata.is_dir() => found.extend(files(&entry.path())),
-            metadata => drop(found.insert(entry.path(), metadata.len())),
-        }
-    }
-    found
 }

@@ -9,7 +9,8 @@ use codewake_store::History;
 use codewake_tests::{RandomHistory, check_deltas};
 use jiff::Timestamp;
 
-use crate::home::{Home, assert_same, rearrange, repo_id, request, seeds, small_project};
+use crate::home::{Home, assert_same, repo_id, request, seeds};
+use crate::project::{rearrange, small_project};
 
 #[test]
 fn a_parent_plus_its_delta_is_a_cold_build() {
@@ -37,12 +38,7 @@ fn every_incremental_snapshot_answers_as_a_cold_one_does() {
             let checkout = history.grow(2).repo();
             assert_eq!(home.index(checkout).status, RunStatus::Complete);
 
-            let cold = Home::of(checkout).answers(checkout);
-            assert_same(
-                &home.answers(checkout),
-                &cold,
-                format_args!("seed {seed}, round {round}"),
-            );
+            home.assert_as_cold(checkout, format_args!("seed {seed}, round {round}"));
         }
     }
 }
@@ -63,11 +59,7 @@ fn an_engine_that_stays_warm_saves_what_a_restored_one_would() {
     // This one starts from the shards that the warm engine saved.
     let checkout = history.commit().repo();
     assert_eq!(home.index(checkout).commits_analyzed, 1);
-    assert_same(
-        &home.answers(checkout),
-        &Home::of(checkout).answers(checkout),
-        "warm",
-    );
+    home.assert_as_cold(checkout, "warm");
 }
 
 #[test]
@@ -130,11 +122,7 @@ fn a_wider_history_backfills_without_parsing_the_tip_again() {
     assert_eq!(index(History::Last(1)), (RunStatus::Complete, 0, 1));
     assert_eq!(index(History::All), (RunStatus::Complete, 0, 2));
     assert_eq!(index(History::Last(2)), (RunStatus::Unchanged, 0, 0));
-    assert_same(
-        &home.answers(&checkout),
-        &Home::of(&checkout).answers(&checkout),
-        "backfilled",
-    );
+    home.assert_as_cold(&checkout, "backfilled");
 }
 
 #[test]

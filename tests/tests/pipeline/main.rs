@@ -1,6 +1,7 @@
 //! The six stages together, on the embedded back end and real git repositories.
 
 mod bad_input;
+mod countdown;
 mod crashes;
 mod documents;
 mod events;
@@ -8,7 +9,9 @@ mod faults;
 mod home;
 mod incremental;
 mod mixed;
+mod project;
 mod queue;
 mod retention;
+mod sabotage;
 mod sharing;
 mod versions;

@@ -10,8 +10,8 @@ use codewake_ports::{Context, Outcome, Result, Stage};
 use codewake_query::RepoQueries;
 use codewake_tests::{RandomHistory, check_deltas};
 
-use crate::events::sync_with;
-use crate::home::{Home, assert_same, seeds};
+use crate::home::{Home, seeds};
+use crate::sabotage::sync_with;
 
 #[test]
 fn a_parent_plus_its_delta_is_a_cold_build() {
@@ -60,7 +60,6 @@ fn stages_that_keep_nothing_give_the_bytes_of_one_cold_run() {
         }
 
         let checkout = history.repo();
-        let cold = Home::of(checkout).answers(checkout);
-        assert_same(&home.answers(checkout), &cold, format_args!("seed {seed}"));
+        home.assert_as_cold(checkout, format_args!("seed {seed}"));
     }
 }

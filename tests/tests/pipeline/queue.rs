@@ -12,7 +12,8 @@ use codewake_store::{
 };
 use jiff::{SignedDuration, Timestamp};
 
-use crate::home::{Home, rearrange, repo_id, small_project};
+use crate::home::{Home, repo_id};
+use crate::project::{rearrange, small_project};
 
 fn registered(home: &Home) -> RepoStore {
     let repo = home.open().store().repo(&"example.com/shop".into());
@@ -88,20 +89,20 @@ fn a_sync_is_queued_for_all_before_its_asker_has_recorded_it() {
     let (repo, now) = (registered(&home), Timestamp::now());
     let token = request(&repo, 5, now);
     let records = &repo.ports().records;
-    let unrecord = || records.delete(Collection("syncs"), token.as_str()).unwrap();
-    let state = || repo.sync(&token).unwrap().map(|sync| sync.state);
+    records.delete(Collection("syncs"), token.as_str()).unwrap();
+    assert_eq!(
+        repo.request_sync(5, now).unwrap(),
+        Requested::InFlight(token.clone())
+    );
 
-    unrecord();
-    let latest = repo.latest_sync(&repo.source().unwrap().unwrap()).unwrap();
-    assert_eq!(latest.map(|sync| sync.state), Some(SyncState::Queued));
-    assert_eq!(state(), None);
-
-    repo.join_sync(&token).unwrap();
-    assert_eq!(state(), Some(SyncState::Queued));
-
-    unrecord();
-    repo.request_sync(5, now).unwrap();
-    assert_eq!(state(), Some(SyncState::Queued));
+    for sync in [
+        repo.sync(&token),
+        repo.latest_sync(&repo.source().unwrap().unwrap()),
+        home.open().store().find_sync(&token, &[repo.id().clone()]),
+    ] {
+        assert_eq!(sync.unwrap().unwrap().state, SyncState::Queued);
+    }
+    assert_eq!(repo.sync(&TraceId::random()).unwrap(), None);
 }
 
 #[test]

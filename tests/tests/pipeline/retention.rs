@@ -1,7 +1,6 @@
 //! The store does not grow with the number of syncs, and `gc` and `forget` delete just what they should.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use codewake_contracts::{RunStatus, StageName};
 use codewake_delivery::{Settings, Until};
@@ -13,7 +12,9 @@ use codewake_tests::{RandomHistory, TestRepo};
 use jiff::Timestamp;
 use serde_json::json;
 
-use crate::home::{Home, assert_same, rearrange, repo_id, request, small_project};
+use crate::countdown::Countdown;
+use crate::home::{Home, assert_same, repo_id, request};
+use crate::project::{rearrange, small_project};
 
 fn gc(home: &Home, checkout: &TestRepo) -> Collected {
     let backend = home.open();
@@ -149,19 +150,17 @@ fn forget_removes_one_repository_whole() {
 
 /// Forgets a repository after one write of the stages that follow its sync stage.
 struct Forgetter {
-    writes_left: AtomicU64,
+    countdown: Countdown,
     repo: RepoStore,
 }
 
 impl Watcher for Forgetter {
     fn after(&self, call: &'static str, _bytes: usize) -> codewake_ports::Result<()> {
-        let is_write = ["write", "swap", "put", "append"]
-            .iter()
-            .any(|verb| call.ends_with(verb));
-        if is_write && self.writes_left.fetch_sub(1, Ordering::SeqCst) == 1 {
-            self.repo.forget()?;
+        let writes = ["write", "swap", "put", "append"];
+        if !writes.iter().any(|verb| call.ends_with(verb)) {
+            return Ok(());
         }
-        Ok(())
+        self.countdown.tick(|| self.repo.forget())
     }
 }
 
@@ -185,7 +184,7 @@ fn forget_during_a_run_leaves_nothing_behind() {
         syncing.delivery().unwrap().run(Until::Idle).unwrap();
 
         let forgetter = Forgetter {
-            writes_left: write.into(),
+            countdown: Countdown::to(write),
             repo: repo.clone(),
         };
         let rest = server.watched(Arc::new(forgetter)).unwrap();

@@ -1,6 +1,5 @@
 //! A server and `index` at work on one repository, in one home.
 
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -13,11 +12,13 @@ use codewake_ports::watch::Watcher;
 use codewake_store::{SyncState, SyncStatus};
 use jiff::Timestamp;
 
-use crate::home::{Home, assert_same, rearrange, repo_id, request, small_project};
+use crate::countdown::Countdown;
+use crate::home::{Home, assert_same, repo_id, request};
+use crate::project::{rearrange, small_project};
 
 /// Stands still after one write, until the sender that it hands over is dropped.
 struct Halt {
-    writes_left: AtomicU64,
+    countdown: Countdown,
     halted: Sender<Option<Sender<()>>>,
 }
 
@@ -25,15 +26,17 @@ impl Watcher for Halt {
     fn after(&self, call: &'static str, _bytes: usize) -> Result<()> {
         let writes = ["write", "swap", "put", "delete", "append"];
         // Two processes would not share a thread pool.
-        if writes.iter().any(|verb| call.ends_with(verb))
-            && rayon::current_thread_index().is_none()
-            && self.writes_left.fetch_sub(1, Ordering::SeqCst) == 1
-        {
+        let is_in_pool = rayon::current_thread_index().is_some();
+        if is_in_pool || !writes.iter().any(|verb| call.ends_with(verb)) {
+            return Ok(());
+        }
+
+        self.countdown.tick(|| {
             let (hold, released) = mpsc::channel();
             self.halted.send(Some(hold)).unwrap();
             released.recv().ok();
-        }
-        Ok(())
+            Ok(())
+        })
     }
 }
 
@@ -52,7 +55,7 @@ fn index_may_start_after_any_write_of_a_servers_sync() {
 
         let (halted, halts) = mpsc::channel();
         let halt = Halt {
-            writes_left: write.into(),
+            countdown: Countdown::to(write),
             halted: halted.clone(),
         };
         let delivery = server.watched(Arc::new(halt)).unwrap().delivery().unwrap();

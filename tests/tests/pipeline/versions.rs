@@ -11,7 +11,8 @@ use codewake_store::{ENGINE_VERSION, Layers};
 use codewake_tests::TestRepo;
 use serde_json::json;
 
-use crate::home::{Home, assert_same, small_project};
+use crate::home::{Home, assert_same};
+use crate::project::small_project;
 
 const CASES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/cases");
 

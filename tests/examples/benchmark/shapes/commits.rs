@@ -6,7 +6,8 @@ use std::process::Command;
 use anyhow::Result;
 use codewake_tests::indexer::{Indexer, Step};
 use codewake_tests::measure::{Measurement, megabytes};
-use codewake_tests::sample::commit_files;
+
+use super::commit_module;
 
 type Files = Vec<(String, String)>;
 
@@ -58,14 +59,7 @@ pub fn run() -> Result<()> {
         for size in [shape.size / 10, shape.size] {
             let (folder, home) = (tempfile::tempdir()?, tempfile::tempdir()?);
             for is_after in [false, true] {
-                let module = ("go.mod".to_owned(), "module example.com/m\n".to_owned());
-                let files = (shape.files)(size, is_after).into_iter().chain([module]);
-                commit_files(
-                    folder.path(),
-                    files
-                        .map(|(path, text)| (path, text.into_bytes()))
-                        .collect(),
-                )?;
+                commit_module(folder.path(), (shape.files)(size, is_after))?;
             }
 
             let index = Measurement::of(Indexer::Codewake.command(

@@ -1,17 +1,21 @@
 //! Real git servers on loopback: `git http-backend` behind a front that can misbehave, and
 //! `git daemon`.
 
-use std::collections::HashMap;
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::{SocketAddr, TcpListener, TcpStream};
-use std::os::fd::OwnedFd;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
-use std::thread;
+mod daemon;
+mod listener;
+mod request;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::net::TcpStream;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::sync::{Arc, Mutex};
+
+pub use self::daemon::GitDaemon;
+use self::listener::Listener;
+use self::request::Request;
+use crate::git;
 
 /// How a [`GitServer`] treats every request.
 #[derive(Clone, Default)]
@@ -118,125 +122,6 @@ impl GitServer {
     }
 }
 
-/// `git://`, for every repository on this machine, until it is dropped.
-pub struct GitDaemon(Listener);
-
-impl GitDaemon {
-    pub fn start() -> Self {
-        Self(Listener::start(|stream| {
-            git()
-                .args([
-                    "daemon",
-                    "--inetd",
-                    "--export-all",
-                    "--log-destination=none",
-                ])
-                .stdin(OwnedFd::from(stream.try_clone()?))
-                .stdout(OwnedFd::from(stream))
-                .status()
-                .map(drop)
-        }))
-    }
-
-    pub fn url(&self, path: &Path) -> String {
-        format!("git://{}{}", self.0.address, path.display())
-    }
-}
-
-/// Gives each connection a thread.
-struct Listener {
-    address: SocketAddr,
-    stopped: Arc<AtomicBool>,
-}
-
-impl Listener {
-    fn start(serve: impl Fn(TcpStream) -> io::Result<()> + Clone + Send + 'static) -> Self {
-        let socket = TcpListener::bind("127.0.0.1:0").unwrap();
-        let listener = Self {
-            address: socket.local_addr().unwrap(),
-            stopped: Arc::default(),
-        };
-
-        let stopped = listener.stopped.clone();
-        thread::spawn(move || {
-            for stream in socket
-                .incoming()
-                .flatten()
-                .take_while(|_| !stopped.load(Ordering::SeqCst))
-            {
-                let serve = serve.clone();
-                // An error means that the client hung up, which is its own test's to notice.
-                thread::spawn(move || serve(stream).ok());
-            }
-        });
-        listener
-    }
-}
-
-impl Drop for Listener {
-    fn drop(&mut self) {
-        self.stopped.store(true, Ordering::SeqCst);
-        TcpStream::connect(self.address).ok();
-    }
-}
-
-struct Request {
-    method: String,
-    target: String,
-    /// By lower-case name.
-    headers: HashMap<String, String>,
-    body: Vec<u8>,
-}
-
-impl Request {
-    fn read(stream: &TcpStream) -> io::Result<Self> {
-        let mut reader = BufReader::new(stream);
-        let mut lines = reader
-            .by_ref()
-            .lines()
-            .map_while(Result::ok)
-            .take_while(|line| !line.is_empty());
-
-        let start = lines.next().unwrap_or_default();
-        let mut words = start.split(' ').map(str::to_owned);
-        let headers = lines.filter_map(|line| {
-            let (name, value) = line.split_once(':')?;
-            Some((name.to_ascii_lowercase(), value.trim().to_owned()))
-        });
-
-        let mut request = Self {
-            method: words.next().unwrap_or_default(),
-            target: words.next().unwrap_or_default(),
-            headers: headers.collect(),
-            body: Vec::new(),
-        };
-        request
-            .body
-            .resize(request.header("content-length").parse().unwrap_or(0), 0);
-        reader.read_exact(&mut request.body)?;
-        Ok(request)
-    }
-
-    fn header(&self, name: &str) -> &str {
-        self.headers.get(name).map_or("", String::as_str)
-    }
-
-    fn password(&self) -> Option<String> {
-        let pair = BASE64_STANDARD
-            .decode(self.header("authorization").strip_prefix("Basic ")?)
-            .ok()?;
-        Some(String::from_utf8(pair).ok()?.split_once(':')?.1.to_owned())
-    }
-
-    fn command(&self) -> &'static str {
-        match self.method.as_str() {
-            "GET" => "discover",
-            _ if String::from_utf8_lossy(&self.body).contains("command=ls-refs") => "ls-refs",
-            _ => "fetch",
-        }
-    }
-}
-
 fn answer(mut stream: TcpStream, site: &Mutex<Site>) -> io::Result<()> {
     let request = Request::read(&stream)?;
     let (command, password) = (request.command(), request.password());
@@ -302,24 +187,16 @@ fn run_backend(request: &Request, site: &Mutex<Site>) -> io::Result<(String, Vec
         let Some(repository) = site.repositories.get(name) else {
             return Ok(("404 Not Found".to_owned(), Vec::new()));
         };
+        let filter = format!("uploadpack.allowFilter={}", !site.without_filter);
+        let protocol = match site.without_v2 {
+            true => "",
+            false => request.header("git-protocol"),
+        };
+        let translated = format!("{}{service}", repository.display());
         backend
-            .args([
-                "-c",
-                &format!("uploadpack.allowFilter={}", !site.without_filter),
-                "http-backend",
-            ])
-            .env(
-                "PATH_TRANSLATED",
-                format!("{}{service}", repository.display()),
-            )
-            .env(
-                "GIT_PROTOCOL",
-                if site.without_v2 {
-                    ""
-                } else {
-                    request.header("git-protocol")
-                },
-            );
+            .args(["-c", &filter, "http-backend"])
+            .env("PATH_TRANSLATED", translated)
+            .env("GIT_PROTOCOL", protocol);
     }
 
     let mut child = backend
@@ -341,31 +218,4 @@ fn run_backend(request: &Request, site: &Mutex<Site>) -> io::Result<(String, Vec
     let headers = String::from_utf8_lossy(&output).trim_end().to_owned();
     let head = headers.strip_prefix("Status: ").map(str::to_owned);
     Ok((head.unwrap_or_else(|| format!("200 OK\r\n{headers}")), body))
-}
-
-/// The `git` command, deaf to this machine's settings.
-pub fn git() -> Command {
-    let mut command = Command::new("git");
-    command
-        .env("GIT_CONFIG_GLOBAL", "/dev/null")
-        .env("GIT_CONFIG_NOSYSTEM", "1");
-    command
-}
-
-/// Runs git in `directory`, and returns what it printed.
-pub fn run_git(directory: &Path, arguments: &[&str]) -> String {
-    let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
-    let output = git()
-        .current_dir(directory)
-        .args(identity)
-        .args(arguments)
-        .output()
-        .unwrap();
-
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    String::from_utf8(output.stdout).unwrap().trim().to_owned()
 }
