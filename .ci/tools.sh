@@ -15,7 +15,6 @@ missing_packages() {
             go-nocgo) command=go ;;
             minio-server) command=minio ;;
             mongodb) command=mongod ;;
-            chromium-driver) command=chromedriver ;;
             *) command=${wanted%%[=<>]*} ;;
         esac
         command -v "$command" >/dev/null || echo "${wanted%%:*}"
@@ -58,11 +57,4 @@ need_apt() {
     # shellcheck disable=SC2086 # one word for each package
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
         apt-get install --yes --quiet --no-install-recommends $missing >&2
-}
-
-# Makes FOLDER a repository whose one commit, with MESSAGE, holds all its files.
-commit_folder() {
-    git -C "$1" init --quiet
-    git -C "$1" add .
-    git -C "$1" -c user.name=ci -c user.email=ci@localhost commit --quiet --message "$2"
 }

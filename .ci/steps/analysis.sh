@@ -3,14 +3,9 @@
 set -euo pipefail
 
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
-# shellcheck source=.ci/tools.sh
-. .ci/tools.sh
-need_conda go-nocgo
-
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-export CGO_ENABLED=0 GOTOOLCHAIN=local GOPROXY=off
-go telemetry off
+# shellcheck source=.ci/scoring.sh
+. .ci/scoring.sh
+need_go
 
 # The tests of these packages are inside them and import nothing internal, so they run as a module.
 for package in container/list encoding/csv text/scanner text/template/parse; do
@@ -21,5 +16,4 @@ rm "$scratch"/*/example_test.go
 go -C "$scratch" mod init example.com/sample
 commit_folder "$scratch" "Part of Go"
 
-cargo build --workspace --all-features --bins --tests
-CODEWAKE=${CARGO_TARGET_DIR:-$PWD/target}/debug/codewake python3 tests/coverage/score.py "$scratch"
+with_codewake python3 tests/coverage/score.py "$scratch"

@@ -12,8 +12,8 @@ export AWS_EC2_METADATA_DISABLED=true
 
 cfn-lint infra/template.yaml
 actionlint .github/workflows/*.yml
-shellcheck --external-sources .ci/run .ci/tools.sh .ci/steps/*.sh infra/*.sh \
-    packaging/*.sh packaging/*/*.sh packaging/npm/bin/codewake tests/fuzz/*.sh
+shellcheck --external-sources .ci/run .ci/*.sh .ci/steps/*.sh infra/*.sh \
+    packaging/*.sh packaging/*/*.sh packaging/npm/bin/codewake tests/*/*.sh
 
 if cargo tree -p codewake --edges normal --prefix none | grep -E '^(aws-(config|sdk)|lambda_|mongodb|redis)'; then
     echo "the default build of codewake must compile none of these" >&2

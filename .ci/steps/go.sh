@@ -3,15 +3,10 @@
 set -euo pipefail
 
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
-# shellcheck source=.ci/tools.sh
-. .ci/tools.sh
-need_conda go-nocgo
+# shellcheck source=.ci/scoring.sh
+. .ci/scoring.sh
+need_go
 need_pip ruff mypy griffe pytest redis:redis-py pymongo
-
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-export CGO_ENABLED=0 GOTOOLCHAIN=local GOPROXY=off
-go telemetry off
 
 for module in tests/go-edits tests/go-truth shared/languages/go/{signatures,tests/parses}; do
     gofmt -d "$module" | diff /dev/null -
@@ -34,5 +29,4 @@ commit_folder "$scratch/src" "Part of Go"
 CODEWAKE_GO_TREE="$scratch/src" cargo test --workspace --all-features --lib -- --ignored
 CODEWAKE_GO_TREE="$(go env GOROOT)/src/" cargo test --workspace --all-features --test go -- --ignored
 
-cargo build --workspace --all-features --bins --tests
-CODEWAKE=${CARGO_TARGET_DIR:-$PWD/target}/debug/codewake tests/go-truth/compare.sh "$scratch/src"
+with_codewake tests/go-truth/compare.sh "$scratch/src"

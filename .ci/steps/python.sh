@@ -3,12 +3,9 @@
 set -euo pipefail
 
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
-# shellcheck source=.ci/tools.sh
-. .ci/tools.sh
+# shellcheck source=.ci/scoring.sh
+. .ci/scoring.sh
 need_apt nodejs:node npm
-
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
 
 npm install --prefix "$scratch/pyright" --ignore-scripts --no-audit --no-fund pyright@1.1.414
 export PATH="$scratch/pyright/node_modules/.bin:$PATH"
@@ -17,5 +14,4 @@ python3 -m venv "$scratch/venv"
 "$scratch/venv/bin/pip" install --quiet --no-deps --no-compile --target "$scratch/click" click==8.1.8
 commit_folder "$scratch/click" "Click"
 
-cargo build --workspace --all-features --bins --tests
-CODEWAKE=${CARGO_TARGET_DIR:-$PWD/target}/debug/codewake tests/truth/compare.sh python "$scratch/click"
+with_codewake tests/truth/compare.sh python "$scratch/click"

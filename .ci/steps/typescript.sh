@@ -3,12 +3,10 @@
 set -euo pipefail
 
 cd "$(dirname "${BASH_SOURCE[0]}")/../.."
-# shellcheck source=.ci/tools.sh
-. .ci/tools.sh
+# shellcheck source=.ci/scoring.sh
+. .ci/scoring.sh
 need_apt nodejs:node npm
 
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
 tools=tests/truth/typescript
 language=shared/languages/typescript
 
@@ -19,5 +17,4 @@ node "$language/signatures/signatures.mjs" "$tools" | diff "$language/src/stdlib
 cp -R "$tools/node_modules/rxjs/src" "$scratch/src"
 commit_folder "$scratch/src" "RxJS"
 
-cargo build --workspace --all-features --bins --tests
-CODEWAKE=${CARGO_TARGET_DIR:-$PWD/target}/debug/codewake tests/truth/compare.sh typescript "$scratch/src"
+with_codewake tests/truth/compare.sh typescript "$scratch/src"
