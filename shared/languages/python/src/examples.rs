@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use crate::facts::{Code, Id, Op};
-use crate::{parse, standard};
+use crate::{ids, parse, standard};
 
 const TAGS: [&str; 6] = ["python", "py", "python3", "py3", "pycon", "pyi"];
 
@@ -91,7 +91,7 @@ impl Reader {
             let (op, name, operands) = code.read(id);
             let mut chain = match (op, operands) {
                 (Op::Import, _) => Chain::of_import(name),
-                (Op::Package, _) => name.split('.').next().and_then(Chain::of_import),
+                (Op::Package, _) => Chain::of_import(ids::top_package(name)),
                 (Op::Global, _) => match self.bound.get(name) {
                     Some(bound) => bound.clone(),
                     None => Chain::default()
@@ -112,20 +112,18 @@ impl Reader {
             };
 
             // A variable is no mention of what it was made from.
-            let is_made = chain
-                .as_ref()
-                .and_then(|it| it.steps.last())
-                .is_none_or(|last| last.called || last.name != name);
-            if let Some(Chain { import, steps }) =
-                chain.as_mut().filter(|_| !is_made && op != Op::Variable)
+            if let Some(Chain { import, steps }) = &mut chain
+                && let Some(last) = steps.last_mut()
+                && !last.called
+                && last.name == name
+                && op != Op::Variable
             {
-                steps.last_mut().expect("just seen").called = callees.contains(&id);
-                let (import, steps) = (import.clone(), steps.clone());
+                last.called = callees.contains(&id);
                 self.mentions.push(Mention {
                     line: first_line + code.offset(id),
                     form: Form::Example,
-                    import,
-                    steps,
+                    import: import.clone(),
+                    steps: steps.clone(),
                 });
             }
             chains.push(chain);
@@ -136,16 +134,11 @@ impl Reader {
 
 impl Chain {
     fn of_import(dotted: &str) -> Option<Self> {
-        let first = dotted
-            .split('.')
-            .next()
-            .filter(|it| !it.is_empty() && !standard::is_module(it));
-        first
-            .filter(|_| dotted.len() <= MAX_NAME_BYTES)
-            .map(|_| Self {
-                import: Some(dotted.into()),
-                steps: Vec::new(),
-            })
+        let may_be_own = !ids::top_package(dotted).is_empty() && !standard::has(dotted);
+        (may_be_own && dotted.len() <= MAX_NAME_BYTES).then(|| Self {
+            import: Some(dotted.into()),
+            steps: Vec::new(),
+        })
     }
 
     fn then(mut self, name: &str) -> Option<Self> {

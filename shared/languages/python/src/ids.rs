@@ -37,6 +37,11 @@ pub fn name_of(local: &str) -> SmolStr {
     Vec::from_iter(parts).join(".").into()
 }
 
+/// `os` for `os.path.join`.
+pub fn top_package(dotted: &str) -> &str {
+    dotted.split('.').next().unwrap_or(dotted)
+}
+
 pub fn outside_module(dotted: &str) -> SmolStr {
     ["ext:", SCHEME, ":", dotted, ":"].concat().into()
 }
@@ -61,7 +66,7 @@ pub fn outside_symbol(id: &SmolStr) -> Symbol {
         parts.next().unwrap_or_default(),
         parts.next().unwrap_or_default(),
     );
-    let is_standard = standard::is_module(module.split('.').next().unwrap_or(module));
+    let is_standard = standard::has(module);
     Symbol {
         language: SmolStr::new_static(NAME.id),
         package: module.into(),

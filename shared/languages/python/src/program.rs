@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use codewake_engine::graph::Symbol;
-use codewake_engine::language::{Findings, Inquiry, Module};
+use codewake_engine::language::{self, Findings, Inquiry};
 use codewake_engine::link::{FileNode, Links, Plan, Resolver, Unit, Update};
 use codewake_engine::{FileChange, path};
 use codewake_modular::Files;
@@ -12,6 +12,7 @@ use smol_str::SmolStr;
 
 use crate::facts::Source;
 use crate::manifest::{Manifest, Manifests};
+use crate::types::Module;
 use crate::{NAME, findings, ids, link, lookup};
 
 #[derive(Clone)]
@@ -33,9 +34,13 @@ impl Default for Program {
 }
 
 impl Program {
+    pub fn module(&self, path: &str) -> Option<Module<'_>> {
+        self.files.get(path).map(Module)
+    }
+
     /// The directory from which a file is imported: a source root, or else the one that holds its
     /// outermost package.
-    pub fn root_of<'p>(&self, file: &'p str) -> &'p str {
+    fn root_of<'p>(&self, file: &'p str) -> &'p str {
         let mut root = path::directory(file);
         for directory in path::ancestors(root) {
             let is_package = self.is_package(directory);
@@ -163,14 +168,14 @@ impl Resolver for Program {
         findings::of(self, update, inquiry)
     }
 
-    fn module_of(&self, path: &str) -> Option<Module> {
+    fn module_of(&self, path: &str) -> Option<language::Module> {
         let (directory, project) = self.manifests.distribution_of(path)?;
         let name = if project.name.is_empty() {
             path::shown(directory)
         } else {
             &project.name
         };
-        Some(Module {
+        Some(language::Module {
             directory: directory.into(),
             name: name.into(),
             language: NAME.id.into(),

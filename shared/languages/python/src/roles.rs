@@ -1,5 +1,7 @@
 //! What a file is by its path, and what pytest and unittest make of a declaration by its name.
 
+use std::iter;
+
 use codewake_engine::language::{self, Role};
 use codewake_engine::path;
 
@@ -21,6 +23,16 @@ const MODULE_HOOKS: [&str; 9] = [
     "load_tests",
 ];
 
+const INSTALLED_FOLDERS: [&str; 7] = [
+    "site-packages",
+    "dist-packages",
+    "node_modules",
+    ".venv",
+    ".tox",
+    ".nox",
+    ".eggs",
+];
+
 /// The role of a `.py` or `.pyi` file.
 pub fn of_source(file: &str) -> Role {
     let is_test =
@@ -30,24 +42,16 @@ pub fn of_source(file: &str) -> Role {
 
 /// Whether a path lies in a virtual environment, or among a tool's caches.
 pub fn is_installed(file: &str) -> bool {
-    let mut outer = "";
-    path::directory(file).split('/').any(|name| {
-        let is_environment = outer.ends_with("env") && matches!(name, "bin" | "Scripts")
-            || outer.starts_with("lib")
-                && (name.starts_with("python2.") || name.starts_with("python3."));
-        outer = name;
-        is_environment
-            || matches!(
-                name,
-                "site-packages"
-                    | "dist-packages"
-                    | "node_modules"
-                    | ".venv"
-                    | ".tox"
-                    | ".nox"
-                    | ".eggs"
-            )
-    })
+    let folders = path::directory(file).split('/');
+    let mut nested = iter::once("").chain(folders.clone()).zip(folders);
+    nested.any(|(outer, name)| INSTALLED_FOLDERS.contains(&name) || is_environment(outer, name))
+}
+
+/// `venv/bin` or `lib/python3.12`.
+fn is_environment(outer: &str, inner: &str) -> bool {
+    outer.ends_with("env") && matches!(inner, "bin" | "Scripts")
+        || outer.starts_with("lib")
+            && (inner.starts_with("python2.") || inner.starts_with("python3."))
 }
 
 pub fn is_test_directory(directory: &str) -> bool {

@@ -1,12 +1,13 @@
 //! What the checker knows of a value. All of it lives in the checker's arena.
 
 use std::hash::{Hash, Hasher};
+use std::ops::ControlFlow;
 use std::{ptr, slice};
 
 use codewake_engine::path;
 use codewake_modular::File;
 
-use crate::facts::{Code, Flags, Id, Source, Unit};
+use crate::facts::{Code, Flags, Id, Op, Source, Unit};
 
 /// A source file of the tree, or of the standard library.
 #[derive(Clone, Copy)]
@@ -15,6 +16,19 @@ pub struct Module<'a>(pub &'a File<Source>);
 impl<'a> Module<'a> {
     pub fn path(self) -> &'a str {
         &self.0.path
+    }
+
+    pub fn source(self) -> &'a Source {
+        &self.0.module
+    }
+
+    /// The hash of its path, by which lookups know it.
+    pub fn place(self) -> u64 {
+        self.0.place
+    }
+
+    pub fn is_incomplete(self) -> bool {
+        self.0.is_incomplete
     }
 
     /// The dotted name of a module of the standard library. No path in a tree starts as theirs do.
@@ -27,12 +41,12 @@ impl<'a> Module<'a> {
     }
 
     pub fn unit(self, id: &str) -> Option<UnitRef<'a>> {
-        let unit = &self.0.module.unit(id)?.unit;
+        let unit = &self.source().unit(id)?.unit;
         Some(UnitRef { module: self, unit })
     }
 
     pub fn units(self) -> impl Iterator<Item = UnitRef<'a>> {
-        let units = self.0.module.units.iter();
+        let units = self.source().units.iter();
         units.map(move |placed| UnitRef {
             module: self,
             unit: &placed.unit,
@@ -55,7 +69,7 @@ impl Eq for Module<'_> {}
 
 impl Hash for Module<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.0.place.hash(state);
+        self.place().hash(state);
     }
 }
 
@@ -90,7 +104,7 @@ impl Eq for UnitRef<'_> {}
 
 impl Hash for UnitRef<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.module.0.place ^ self.unit.scope).hash(state);
+        (self.module.place() ^ self.unit.scope).hash(state);
     }
 }
 
@@ -104,6 +118,10 @@ pub struct Place<'a> {
 impl<'a> Place<'a> {
     pub fn code(self) -> &'a Code {
         &self.unit.unit.code
+    }
+
+    pub fn op(self) -> Op {
+        self.code().op(self.id)
     }
 
     pub fn name(self) -> &'a str {
@@ -120,6 +138,20 @@ impl<'a> Place<'a> {
 
     pub fn beside(self, id: Id) -> Self {
         self.unit.at(id)
+    }
+
+    pub fn written(self) -> Option<Self> {
+        self.id.written().map(|_| self)
+    }
+
+    /// That of a parameter, or of a function's result. It may not be [written](Self::written).
+    pub fn annotation(self) -> Self {
+        self.beside(self.operands()[0])
+    }
+
+    /// Those of a function, its receiver included.
+    pub fn parameters(self) -> impl Iterator<Item = Self> + Clone {
+        self.operands()[2..].iter().map(move |&id| self.beside(id))
     }
 
     /// Whether it is the function or class that its unit declares, rather than a local one.
@@ -153,7 +185,7 @@ pub enum Type<'a> {
     Function(&'a Function<'a>),
     /// Something that can be called, and gives the type inside.
     Callable(&'a Type<'a>),
-    Variable(&'a Variable<'a>),
+    Variable(&'a TypeVariable<'a>),
     Super(&'a Super<'a>),
     /// Two or more, none of which is a union.
     Union(&'a [Type<'a>]),
@@ -170,6 +202,16 @@ pub struct Namespace<'a> {
 pub struct Object<'a> {
     pub class: Place<'a>,
     pub arguments: Arguments<'a>,
+}
+
+impl<'a> Object<'a> {
+    /// With nothing said of its variables.
+    pub fn bare(class: Place<'a>) -> Self {
+        Self {
+            class,
+            arguments: &[],
+        }
+    }
 }
 
 pub type Arguments<'a> = &'a [(VariableId<'a>, Type<'a>)];
@@ -193,7 +235,7 @@ pub enum Receiver<'a> {
 }
 
 #[derive(PartialEq)]
-pub struct Variable<'a> {
+pub struct TypeVariable<'a> {
     pub id: VariableId<'a>,
     pub bound: Type<'a>,
 }
@@ -232,22 +274,37 @@ impl<'a> Type<'a> {
         }
     }
 
-    /// Whether `test` holds for it or a type inside it. A variable's bound is not inside.
-    pub fn any(self, test: &mut impl FnMut(Self) -> bool) -> bool {
-        test(self)
-            || match self {
-                Self::Union(parts) | Self::Tuple(parts) => parts.iter().any(|part| part.any(test)),
-                Self::Class(inner) | Self::Callable(inner) => inner.any(test),
-                Self::Instance(object) => object.arguments.iter().any(|(_, it)| it.any(test)),
-                Self::Function(function) => {
-                    matches!(function.receiver, Receiver::Bound(receiver) if receiver.any(test))
-                }
-                _ => false,
+    /// Visits it and each type inside it. A variable's bound is not inside.
+    pub fn walk(self, visit: &mut impl FnMut(Self) -> ControlFlow<()>) -> ControlFlow<()> {
+        visit(self)?;
+        match self {
+            Self::Union(parts) | Self::Tuple(parts) => {
+                parts.iter().try_for_each(|part| part.walk(visit))
             }
+            Self::Class(inner) | Self::Callable(inner) => inner.walk(visit),
+            Self::Instance(object) => object
+                .arguments
+                .iter()
+                .try_for_each(|(_, it)| it.walk(visit)),
+            Self::Function(function) => match function.receiver {
+                Receiver::Bound(receiver) => receiver.walk(visit),
+                Receiver::Open | Receiver::Never => ControlFlow::Continue(()),
+            },
+            _ => ControlFlow::Continue(()),
+        }
+    }
+
+    /// Whether `test` holds for it or a type inside it.
+    pub fn any(self, test: impl Fn(Self) -> bool) -> bool {
+        let mut visit = |part| match test(part) {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        };
+        self.walk(&mut visit).is_break()
     }
 
     pub fn has_variables(self) -> bool {
-        self.any(&mut |part| matches!(part, Self::Variable(_)))
+        self.any(|part| matches!(part, Self::Variable(_)))
     }
 
     /// The class of an instance.

@@ -1,5 +1,7 @@
 //! Makes types from types. Each is kept small, so that no walk over one is long.
 
+use std::ops::ControlFlow;
+
 use super::Checker;
 use crate::types::{Function, Object, Place, Receiver, Target, Type, Value, VariableId};
 
@@ -89,10 +91,7 @@ impl<'a> Checker<'a> {
     }
 
     pub fn instance(&self, class: Place<'a>) -> Type<'a> {
-        Type::Instance(self.alloc(Object {
-            class,
-            arguments: &[],
-        }))
+        Type::Instance(self.alloc(Object::bare(class)))
     }
 
     pub fn tuple(&self, items: impl IntoIterator<Item = Type<'a>>) -> Type<'a> {
@@ -176,9 +175,16 @@ impl<'a> Checker<'a> {
 
 fn inner(ty: Type) -> Type {
     let mut parts = 0;
-    let is_large = ty.any(&mut |_| {
+    let counted = ty.walk(&mut |_| {
         parts += 1;
-        parts > MAX_INNER_PARTS
+        match parts > MAX_INNER_PARTS {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        }
     });
-    if is_large { Type::Unknown } else { ty }
+    if counted.is_break() {
+        Type::Unknown
+    } else {
+        ty
+    }
 }

@@ -1,11 +1,13 @@
 //! Types as annotations write them. An annotation is an expression like any other, whose value
 //! denotes a type, so aliases need no rules of their own.
 
+use std::ops::ControlFlow;
+
 use super::Checker;
 use super::algebra::Unsolved;
 use crate::facts::{Id, Op};
 use crate::standard;
-use crate::types::{Object, Place, Type, Value, Variable, VariableId};
+use crate::types::{Object, Place, Type, TypeVariable, Value, VariableId};
 
 impl<'a> Checker<'a> {
     /// The type that a value denotes.
@@ -33,7 +35,7 @@ impl<'a> Checker<'a> {
         }
         let id = VariableId::Receiver;
         let bound = self.receiver(Id::ABSENT, false).bound();
-        self.class_of(Type::Variable(self.alloc(Variable { id, bound })))
+        self.class_of(Type::Variable(self.alloc(TypeVariable { id, bound })))
             .into()
     }
 
@@ -43,7 +45,7 @@ impl<'a> Checker<'a> {
         self.denoted(value)
     }
 
-    fn denoted_by(&mut self, id: Id) -> Type<'a> {
+    pub(super) fn denoted_by(&mut self, id: Id) -> Type<'a> {
         let value = self.ty(id);
         self.denoted(value)
     }
@@ -134,7 +136,7 @@ impl<'a> Checker<'a> {
         let bound = self.denoted_by(bound);
         let bound = self.substitute(bound, &[], Unsolved::Erased);
         let id = VariableId::Named(name);
-        self.class_of(Type::Variable(self.alloc(Variable { id, bound })))
+        self.class_of(Type::Variable(self.alloc(TypeVariable { id, bound })))
     }
 
     /// The result of a call that makes a type, or `None` for any other.
@@ -162,22 +164,19 @@ pub fn typing_name(path: &str) -> Option<&str> {
 }
 
 /// The named variables in some types, in the order of their first use.
-pub fn variables_in<'a>(types: &[Type<'a>]) -> Vec<&'a Variable<'a>> {
-    let mut found: Vec<&Variable> = Vec::new();
+pub fn variables_in<'a>(types: &[Type<'a>]) -> Vec<&'a TypeVariable<'a>> {
+    let mut found: Vec<&TypeVariable> = Vec::new();
+    let mut add = |part: Type<'a>| {
+        if let Type::Variable(variable) = part
+            && matches!(variable.id, VariableId::Named(_))
+            && found.iter().all(|known| known.id != variable.id)
+        {
+            found.push(variable);
+        }
+        ControlFlow::Continue(())
+    };
     for ty in types {
-        ty.any(&mut |part| {
-            if let Type::Variable(
-                variable @ Variable {
-                    id: VariableId::Named(_),
-                    ..
-                },
-            ) = part
-                && found.iter().all(|known| known.id != variable.id)
-            {
-                found.push(variable);
-            }
-            false
-        });
+        let _ = ty.walk(&mut add);
     }
     found
 }

@@ -20,8 +20,11 @@ impl<'a> Checker<'a> {
         let (decorator, plain) = (self.value(decorator), self.ty(value[0]));
         self.note_call(decorator);
 
-        let is_flagged = matches!(plain, Type::Function(it) if it.place.flags().intersects(Flags::ACCESSOR | Flags::FIXTURE));
-        if is_flagged || !matches!(plain, Type::Function(_)) {
+        let Type::Function(function) = plain else {
+            return plain;
+        };
+        let flags = function.place.flags();
+        if flags.intersects(Flags::ACCESSOR | Flags::FIXTURE) {
             return plain;
         }
         match self.call(decorator.ty, value) {
@@ -75,9 +78,7 @@ impl<'a> Checker<'a> {
     /// What a call of a function gives, in terms of its variables.
     pub fn result(&mut self, function: Place<'a>) -> Type<'a> {
         let flags = function.flags();
-        let annotation = function.operands()[0]
-            .written()
-            .map(|it| function.beside(it));
+        let annotation = function.annotation().written();
         let annotation = annotation.or_else(|| self.annotation_in_stub(function));
         let (is_async, is_generator) = (
             flags.contains(Flags::ASYNC),
@@ -89,27 +90,17 @@ impl<'a> Checker<'a> {
             None if flags.contains(Flags::ABSTRACT) => Type::Unknown,
             None => self.value_at(function.beside(function.operands()[1])).ty,
         };
+        let (generator, manager) = match is_async {
+            true => ("AsyncGenerator", "AsyncContextManager"),
+            false => ("Generator", "ContextManager"),
+        };
         if is_generator && annotation.is_none() {
-            result = self.standard(
-                if is_async {
-                    "AsyncGenerator"
-                } else {
-                    "Generator"
-                },
-                &[result],
-            );
+            result = self.standard(generator, &[result]);
         }
 
         if flags.contains(Flags::CONTEXT_MANAGER) {
             let entered = self.iterate(result, is_async);
-            return self.standard(
-                if is_async {
-                    "AsyncContextManager"
-                } else {
-                    "ContextManager"
-                },
-                &[entered],
-            );
+            return self.standard(manager, &[entered]);
         }
         match is_async && !is_generator {
             true => self.standard("Awaitable", &[result]),
@@ -122,8 +113,10 @@ impl<'a> Checker<'a> {
             .stub_of(function.unit.module)
             .filter(|_| function.is_declared())?;
         let twin = self.unit(stub, &function.unit.unit.id)?.definition();
-        let is_function = matches!(twin.code().op(twin.id), Op::Function(_));
-        Some(twin.beside(is_function.then(|| twin.operands()[0].written())??))
+        match twin.op() {
+            Op::Function(_) => twin.annotation().written(),
+            _ => None,
+        }
     }
 
     fn construct(&mut self, object: &'a Object<'a>, arguments: &[Id]) -> Type<'a> {
@@ -148,17 +141,25 @@ impl<'a> Checker<'a> {
             arguments,
         );
         let parameters = self.lineage(object.class).parameters;
-        let is_annotated = |&it: &Id| chosen.code().operands(it)[0] != Id::ABSENT;
-        if parameters.is_empty() && chosen.operands()[2..].iter().any(is_annotated) {
+        let is_annotated = |it: Place| it.annotation().written().is_some();
+        if parameters.is_empty() && chosen.parameters().any(is_annotated) {
             return instance;
         }
 
         let mut solved = self.solve_call(chosen, receiver, arguments);
         solved.retain(|&(id, ty)| match id {
-            VariableId::Parameter(_) => ty.any(&mut is_own),
+            VariableId::Parameter(_) => ty.any(is_own),
             _ => parameters.iter().any(|parameter| parameter.id == id),
         });
         Type::Instance(self.object(object.class, solved))
+    }
+
+    pub(super) fn super_of(&mut self, class: Option<Place<'a>>, receiver: Id) -> Type<'a> {
+        let Some(class) = class else {
+            return Type::Unknown;
+        };
+        let receiver = self.ty(receiver);
+        Type::Super(self.alloc(Super { class, receiver }))
     }
 
     fn call_outside(&mut self, path: &'a str, arguments: &[Id]) -> Type<'a> {
@@ -171,14 +172,13 @@ impl<'a> Checker<'a> {
                 let instance = self.ty(value);
                 self.class_of(instance)
             }
-            ("builtins.super", &[class, receiver]) => match self.ty(class) {
-                Type::Class(instance) if instance.class().is_some() => {
-                    let (class, receiver) =
-                        (instance.class().expect("just seen"), self.ty(receiver));
-                    Type::Super(self.alloc(Super { class, receiver }))
-                }
-                _ => Type::Unknown,
-            },
+            ("builtins.super", &[class, receiver]) => {
+                let class = match self.ty(class) {
+                    Type::Class(instance) => instance.class(),
+                    _ => None,
+                };
+                self.super_of(class, receiver)
+            }
             ("builtins.getattr" | "builtins.hasattr", &[object, member, ref default @ ..]) => {
                 self.reflect(object, member, default)
             }

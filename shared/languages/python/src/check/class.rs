@@ -1,12 +1,14 @@
 //! What a class inherits, and in what order.
 
+use std::iter;
+
 use codewake_modular::inheritance;
 
 use super::Checker;
 use super::algebra::Unsolved;
 use super::annotation::{typing_name, variables_in};
 use crate::facts::{Flags, Id, Op, UnitKind};
-use crate::types::{Object, Place, Type, Variable, VariableId};
+use crate::types::{Object, Place, Type, TypeVariable, VariableId};
 
 /// Outside bases that give a class no members to speak of, and call none of its own.
 const INERT_BASES: [&str; 6] = [
@@ -22,7 +24,7 @@ const INERT_BASES: [&str; 6] = [
 pub struct Lineage<'a> {
     /// Its ancestors in lookup order, in terms of its own variables. `object` is left out.
     pub ancestors: &'a [Object<'a>],
-    pub parameters: &'a [&'a Variable<'a>],
+    pub parameters: &'a [&'a TypeVariable<'a>],
     /// The dotted names of its and its ancestors' bases outside the tree.
     pub outside: &'a [&'a str],
     /// It inherits from something that has members of which nothing is known.
@@ -38,10 +40,12 @@ impl<'a> Lineage<'a> {
         INERT_BASES.contains(&base)
     }
 
+    pub fn ancestor_classes(&self) -> impl Iterator<Item = Place<'a>> + use<'a> {
+        self.ancestors.iter().map(|ancestor| ancestor.class)
+    }
+
     pub fn inherits(&self, standard: &str) -> bool {
-        self.ancestors
-            .iter()
-            .any(|it| it.class.is_standard(standard))
+        self.ancestor_classes().any(|it| it.is_standard(standard))
     }
 
     pub fn is_typed_dict(&self) -> bool {
@@ -53,7 +57,7 @@ impl<'a> Lineage<'a> {
         self.outside
             .iter()
             .copied()
-            .find(|base| !INERT_BASES.contains(base))
+            .find(|base| !Self::is_inert(base))
     }
 }
 
@@ -67,6 +71,14 @@ impl<'a> Checker<'a> {
                 ..Lineage::default()
             })
         })
+    }
+
+    /// A class and its ancestors, in lookup order.
+    pub fn with_ancestors(
+        &mut self,
+        class: Place<'a>,
+    ) -> impl Iterator<Item = Place<'a>> + use<'a> {
+        iter::once(class).chain(self.lineage(class).ancestor_classes())
     }
 
     /// The nodes of a class's bases.
@@ -105,7 +117,7 @@ impl<'a> Checker<'a> {
                     }
                     Type::Outside(path) => {
                         outside.push(path);
-                        lineage.is_open |= !INERT_BASES.contains(&path);
+                        lineage.is_open |= !Lineage::is_inert(path);
                         lineage.is_protocol |= typing_name(path) == Some("Protocol");
                         if let (Op::Subscript, _, [_, listed @ ..]) = code.read(base)
                             && typing_name(path).is_some()
@@ -182,11 +194,7 @@ impl<'a> Checker<'a> {
     pub fn is_subclass(&mut self, class: Place<'a>, base: Place<'a>) -> bool {
         class == base
             || base.is_standard("object")
-            || self
-                .lineage(class)
-                .ancestors
-                .iter()
-                .any(|it| it.class == base)
+            || self.lineage(class).ancestor_classes().any(|it| it == base)
     }
 
     /// The class around the method being read: the local one given, or else its unit's.
@@ -209,7 +217,7 @@ impl<'a> Checker<'a> {
         };
         let parameters = self.lineage(class).parameters.iter();
         let own = parameters.map(|&parameter| (parameter.id, Type::Variable(parameter)));
-        let instance = Type::Variable(self.alloc(Variable {
+        let instance = Type::Variable(self.alloc(TypeVariable {
             id: VariableId::Receiver,
             bound: Type::Instance(self.object(class, own)),
         }));

@@ -5,6 +5,7 @@ use codewake_modular::parameters::Passing;
 use super::Checker;
 use super::signature::implementation;
 use crate::facts::{Flags, Id, Op, UnitKind};
+use crate::ids;
 use crate::types::{Place, Target, Type, UnitRef};
 
 /// The modules whose decorators leave a signature as it is.
@@ -43,15 +44,14 @@ impl<'a> Checker<'a> {
     }
 
     fn keeps_signature(&mut self, decorator: Place<'a>) -> bool {
-        let is_called = decorator.code().op(decorator.id) == Op::Call;
+        let is_called = decorator.op() == Op::Call;
         let maker = if is_called {
             decorator.beside(decorator.operands()[0])
         } else {
             decorator
         };
         let maker = self.value_at(maker);
-        let is_faithful =
-            |path: &str| FAITHFUL_MODULES.contains(&path.split('.').next().unwrap_or(path));
+        let is_faithful = |path: &str| FAITHFUL_MODULES.contains(&ids::top_package(path));
         if maker
             .names
             .iter()
@@ -74,7 +74,7 @@ impl<'a> Checker<'a> {
 
 /// Whether a decorator calls what it is given only with the `*args, **kwargs` that its wrapper got.
 fn forwards(decorator: Place) -> bool {
-    let (code, Some(&given)) = (decorator.code(), decorator.operands().get(2)) else {
+    let (code, Some(given)) = (decorator.code(), decorator.parameters().next()) else {
         return false;
     };
     let origin = |id| match code.alternatives(id)[..] {
@@ -90,10 +90,13 @@ fn forwards(decorator: Place) -> bool {
             }
         )
     };
-    let is_edited = code.ids().any(|id| matches!(code.read(id), (Op::Operator | Op::Attribute, _, &[object, ..]) if is_rest(object)));
+    let is_edited = code.ids().any(|id| match code.read(id) {
+        (Op::Operator | Op::Attribute, _, &[object, ..]) => is_rest(object),
+        _ => false,
+    });
 
     let calls = code.ids().filter_map(|id| match code.read(id) {
-        (Op::Call, _, [callee, arguments @ ..]) if origin(*callee) == given => Some(arguments),
+        (Op::Call, _, [callee, arguments @ ..]) if origin(*callee) == given.id => Some(arguments),
         _ => None,
     });
     let is_passed_on = |&argument: &Id| match code.read(argument) {

@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::{Checker, listed};
 use crate::facts::{Flags, Id, Op};
-use crate::types::{Object, Place, Receiver, Target, Type, Value};
+use crate::types::{Module, Object, Place, Receiver, Target, Type, Value};
 
 /// A use that fails as the tree stands. It is a broken use if it did not fail before a change.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,6 +33,15 @@ pub enum FaultKind {
     },
 }
 
+impl FaultKind {
+    pub(super) fn missing_from(module: Module) -> Self {
+        Self::Missing {
+            path: module.0.path.clone(),
+            owner: SmolStr::default(),
+        }
+    }
+}
+
 impl<'a> Checker<'a> {
     pub(super) fn fault(&mut self, name: &str, kind: FaultKind) {
         let node = self.frame.node;
@@ -46,8 +55,7 @@ impl<'a> Checker<'a> {
     pub(super) fn miss_global(&mut self, name: &str) {
         let module = self.frame.unit.module;
         if self.is_linking() && !name.starts_with("__") && !self.has_unseen_names(module) {
-            let (path, owner) = (module.0.path.clone(), SmolStr::default());
-            self.fault(name, FaultKind::Missing { path, owner });
+            self.fault(name, FaultKind::missing_from(module));
         }
     }
 
@@ -58,9 +66,7 @@ impl<'a> Checker<'a> {
             return;
         };
         for entry in listed(body.at(all.value)) {
-            if entry.code().op(entry.id) == Op::Text
-                && self.module_member(module, entry.name()).is_none()
-            {
+            if entry.op() == Op::Text && self.module_member(module, entry.name()).is_none() {
                 self.frame.node = entry.id;
                 self.miss_global(entry.name());
             }
@@ -70,12 +76,11 @@ impl<'a> Checker<'a> {
     /// Notes that a module, or an instance of one class, has no such member.
     pub(super) fn miss(&mut self, object: Type<'a>, name: &str) {
         let mut members = object.members().iter().filter(|&&it| it != Type::None);
+        let declaring =
+            |instance: Type<'a>| Some(instance.class().filter(|it| it.is_declared())?.unit);
         let owner = match (members.next().map(|it| it.bound()), members.next()) {
             (Some(Type::Module(module)), None) => module.body(),
-            (Some(Type::Class(&instance)), None) => instance
-                .class()
-                .filter(|it| it.is_declared())
-                .map(|it| it.unit),
+            (Some(Type::Class(&instance)), None) => declaring(instance),
             (Some(Type::Super(parent)), None) => {
                 let ancestors = self.lineage(parent.class).ancestors;
                 ancestors
@@ -83,10 +88,7 @@ impl<'a> Checker<'a> {
                     .map(|it| it.class.unit)
                     .filter(|_| self.is_closed(parent.class))
             }
-            (Some(instance), None) => instance
-                .class()
-                .filter(|it| it.is_declared())
-                .map(|it| it.unit),
+            (Some(instance), None) => declaring(instance),
             _ => None,
         };
         if let Some(owner) = owner.filter(|owner| owner.is_own()) {
@@ -106,11 +108,8 @@ impl<'a> Checker<'a> {
 
     /// Whether a class's member is a property with only a getter.
     pub fn is_read_only(&mut self, class: Place<'a>, name: &str) -> bool {
-        let own = Object {
-            class,
-            arguments: &[],
-        };
-        let owners = iter::once(own).chain(self.lineage(class).ancestors.iter().copied());
+        let ancestors = self.lineage(class).ancestors.iter().copied();
+        let owners = iter::once(Object::bare(class)).chain(ancestors);
         let mut members = owners.filter_map(|owner| self.own_member(owner, name));
         let Some(method) = members
             .find(|it| !it.is_stored())
@@ -143,7 +142,7 @@ impl<'a> Checker<'a> {
         let lineage = self.lineage(class);
         if self.find(class, method).is_none()
             && !lineage.is_typed_dict()
-            && lineage.ancestors.iter().all(|it| it.class.unit.is_own())
+            && lineage.ancestor_classes().all(|it| it.unit.is_own())
             && self.is_closed(class)
         {
             self.miss(object, method);

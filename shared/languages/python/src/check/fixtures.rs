@@ -20,8 +20,7 @@ impl<'a> Checker<'a> {
             .unit(asker.module, asker.unit.owner())
             .filter(|it| !it.unit.id.is_empty());
         if let Some(class) = class.map(UnitRef::definition) {
-            let ancestors = self.lineage(class).ancestors.iter().map(|it| it.class);
-            for owner in [class].into_iter().chain(ancestors) {
+            for owner in self.with_ancestors(class) {
                 let mut found = self
                     .fixtures_in(owner.unit.module)
                     .iter()
@@ -50,11 +49,9 @@ impl<'a> Checker<'a> {
     /// The `conftest.py` files that apply to a module, the nearest first.
     pub fn conftests(&mut self, module: Module<'a>) -> Vec<Module<'a>> {
         self.asked.push(lookup::module("conftest"));
-        let files = &self.program.files;
-        let beside = |directory| files.get(&path::join(directory, "conftest.py")?);
-        let found = path::ancestors(path::directory(module.path()))
-            .filter_map(beside)
-            .map(Module);
+        let program = self.program;
+        let beside = |directory| program.module(&path::join(directory, "conftest.py")?);
+        let found = path::ancestors(path::directory(module.path())).filter_map(beside);
         found.filter(|&found| found != module).collect()
     }
 
@@ -64,7 +61,7 @@ impl<'a> Checker<'a> {
             let (mut sources, mut found) = (exports::star_closure(this, module), Vec::new());
             sources.extend(this.plugins(module));
             for source in sources {
-                this.ask_of(source, lookup::fixtures(source.0.place));
+                this.ask_of(source, lookup::fixtures(source.place()));
                 found.extend(
                     source
                         .units()
@@ -79,7 +76,7 @@ impl<'a> Checker<'a> {
     }
 
     fn imported_fixtures(&mut self, module: Module<'a>) -> Vec<UnitRef<'a>> {
-        self.ask_of(module, lookup::imports(module.0.place));
+        self.ask_of(module, lookup::imports(module.place()));
         let Some(body) = module.body() else {
             return Vec::new();
         };
@@ -88,7 +85,7 @@ impl<'a> Checker<'a> {
             if let (Op::ImportFrom { .. }, name, &[from]) = code.read(binding.value)
                 && let Type::Module(from) = self.import(module, code.name(from))
             {
-                self.ask_of(from, lookup::fixtures(from.0.place));
+                self.ask_of(from, lookup::fixtures(from.place()));
                 found.extend(
                     from.unit(name)
                         .filter(|it| it.unit.flags().contains(Flags::FIXTURE)),
@@ -104,7 +101,7 @@ impl<'a> Checker<'a> {
             return Vec::new();
         };
         let names = listed(body.at(binding.value)).into_iter();
-        let names = names.filter(|it| it.code().op(it.id) == Op::Text);
+        let names = names.filter(|it| it.op() == Op::Text);
         let plugin = |name: Place<'a>| match self.import(module, name.name()) {
             Type::Module(plugin) => Some(plugin),
             _ => None,

@@ -1,10 +1,11 @@
 //! Which module a dotted name means to a file.
 
 use codewake_engine::path;
+use itertools::Itertools;
 
 use super::Checker;
 use crate::types::{Module, Namespace, Type};
-use crate::{lookup, standard};
+use crate::{ids, lookup, roles, standard};
 
 impl<'a> Checker<'a> {
     /// A module or a namespace, something outside, or unknown if a package of the tree lacks it.
@@ -38,7 +39,7 @@ impl<'a> Checker<'a> {
 
     fn import_absolute(&mut self, importer: Module<'a>, dotted: &'a str) -> Type<'a> {
         let roots = self.roots(path::directory(importer.path()));
-        let first = dotted.split('.').next().unwrap_or_default();
+        let first = ids::top_package(dotted);
 
         // A script named after what it wraps does not import itself.
         let is_other = |module: &Module| {
@@ -52,7 +53,7 @@ impl<'a> Checker<'a> {
 
         let is_own = first != dotted
             && (roots.iter()).any(|root| self.package_at(&joined(root, first)).is_some());
-        if !is_own && standard::is_module(first) {
+        if !is_own && standard::has(first) {
             return standard::import(dotted);
         }
         if roots
@@ -89,8 +90,7 @@ impl<'a> Checker<'a> {
             for &ancestor in ancestors.iter().rev() {
                 let is_package = this.package_at(ancestor).is_some();
                 is_inside &= !manifests.has_project(ancestor);
-                let is_script_folder =
-                    ancestor == directory && crate::roles::is_test_directory(ancestor);
+                let is_script_folder = ancestor == directory && roles::is_test_directory(ancestor);
                 let here = (!is_package && (!is_inside || is_script_folder) || ancestor.is_empty())
                     .then_some(ancestor);
                 let declared = manifests.roots_of(ancestor);
@@ -100,20 +100,14 @@ impl<'a> Checker<'a> {
             }
             roots.extend(manifests.all_roots());
 
-            let mut distinct = Vec::new();
-            for root in roots {
-                if !distinct.contains(&root) {
-                    distinct.push(root);
-                }
-            }
-            this.list(&distinct)
+            this.list(&roots.into_iter().unique().collect_vec())
         };
         self.remember(|this| &mut this.roots, directory, 0, find)
             .unwrap_or_default()
     }
 
     /// The package or module at a path that lacks its extension. Source goes before a stub.
-    pub fn module_at(&mut self, stem: &str) -> Option<Module<'a>> {
+    fn module_at(&mut self, stem: &str) -> Option<Module<'a>> {
         self.package_at(stem).or_else(|| self.file_at(stem, ".py"))
     }
 
@@ -122,29 +116,23 @@ impl<'a> Checker<'a> {
         if !self.program.files.has_directory(directory) {
             return None;
         }
-        self.file_at(
-            directory,
-            if directory.is_empty() {
-                "__init__.py"
-            } else {
-                "/__init__.py"
-            },
-        )
+        let ending = match directory {
+            "" => "__init__.py",
+            _ => "/__init__.py",
+        };
+        self.file_at(directory, ending)
     }
 
     fn file_at(&self, stem: &str, ending: &str) -> Option<Module<'a>> {
-        let (files, stub) = (&self.program.files, [stem, ending, "i"].concat());
-        let source = files.get(&stub[..stub.len() - 1]);
-        source.or_else(|| files.get(&stub)).map(Module)
+        let stub = [stem, ending, "i"].concat();
+        let source = self.program.module(&stub[..stub.len() - 1]);
+        source.or_else(|| self.program.module(&stub))
     }
 
     /// The `.pyi` file beside a module.
     pub fn stub_of(&mut self, module: Module<'a>) -> Option<Module<'a>> {
         self.ask_of(module, lookup::module(lookup::stem(module.path())));
-        self.program
-            .files
-            .get(&[module.path(), "i"].concat())
-            .map(Module)
+        self.program.module(&[module.path(), "i"].concat())
     }
 
     fn has_directory(&mut self, directory: &str) -> bool {

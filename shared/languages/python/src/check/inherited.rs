@@ -12,13 +12,13 @@ impl<'a> Checker<'a> {
     /// Whether a class has no members but those that its text and its ancestors' show.
     pub fn is_closed(&mut self, class: Place<'a>) -> bool {
         let lineage = self.lineage(class);
-        let mut classes = iter::once(class).chain(lineage.ancestors.iter().map(|it| it.class));
+        let mut classes = iter::once(class).chain(lineage.ancestor_classes());
         !lineage.is_open
             && lineage.metaclass.is_none()
             && !lineage.flags.contains(Flags::EXTENSIBLE)
             && classes.all(|class| {
                 let is_whole = self.unit(class.unit.module, "").is_some()
-                    && !class.unit.module.0.is_incomplete;
+                    && !class.unit.module.is_incomplete();
                 is_whole
                     && (class.flags().contains(Flags::DATACLASS)
                         || class.unit.unit.decorators().next().is_none())
@@ -27,11 +27,7 @@ impl<'a> Checker<'a> {
 
     /// A member of a class. What is typed goes before what is only assigned, as in pyright.
     pub fn find(&mut self, class: Place<'a>, name: &str) -> Option<Found<'a>> {
-        let own = Object {
-            class,
-            arguments: &[],
-        };
-        match self.own_member(own, name) {
+        match self.own_member(Object::bare(class), name) {
             Some(found) if found.is_typed => Some(found),
             assigned => {
                 let ancestors = self.lineage(class).ancestors.iter().copied();
@@ -84,7 +80,7 @@ impl<'a> Checker<'a> {
         let member = self.value_at(found.place);
         let is_enum_member = !found.is_typed
             && found.owner.class.unit.is_own()
-            && found.place.code().op(found.place.id) == Op::Variable
+            && found.place.op() == Op::Variable
             && access.is_on_class
             && self.lineage(found.owner.class).inherits("Enum");
         if is_enum_member {
@@ -124,14 +120,12 @@ impl<'a> Checker<'a> {
         }
         let takes_receiver = flags.contains(Flags::CLASS_METHOD)
             || !access.is_on_class && !flags.contains(Flags::STATIC);
-        self.bind_function(
-            function,
-            if takes_receiver {
-                bound
-            } else {
-                Receiver::Never
-            },
-        )
+        let receiver = if takes_receiver {
+            bound
+        } else {
+            Receiver::Never
+        };
+        self.bind_function(function, receiver)
     }
 
     /// A member's type, with the variables of its class filled in.
@@ -139,18 +133,12 @@ impl<'a> Checker<'a> {
         if !ty.has_variables() {
             return ty;
         }
-        let is_self =
-            matches!(access.instance, Type::Variable(it) if it.id == VariableId::Receiver);
+        let unsolved = match access.instance {
+            Type::Variable(it) if it.id == VariableId::Receiver => Unsolved::Kept,
+            _ => Unsolved::Erased,
+        };
         let solved = [&[(VariableId::Receiver, access.instance)], owner.arguments].concat();
-        self.substitute(
-            ty,
-            &solved,
-            if is_self {
-                Unsolved::Kept
-            } else {
-                Unsolved::Erased
-            },
-        )
+        self.substitute(ty, &solved, unsolved)
     }
 
     /// What a descriptor gives.

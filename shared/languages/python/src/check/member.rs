@@ -43,6 +43,22 @@ pub(super) struct Access<'a> {
     pub is_on_class: bool,
 }
 
+impl<'a> Access<'a> {
+    fn on_instance(instance: Type<'a>) -> Self {
+        Self {
+            instance,
+            is_on_class: false,
+        }
+    }
+
+    fn on_class(instance: Type<'a>) -> Self {
+        Self {
+            instance,
+            is_on_class: true,
+        }
+    }
+}
+
 impl<'a> Checker<'a> {
     /// The value of an attribute node.
     pub(super) fn attribute(&mut self, object: Id, name: &'a str) -> Value<'a> {
@@ -104,14 +120,9 @@ impl<'a> Checker<'a> {
             }
             Type::Foreign(path) => Some(self.foreign_member(path, name)),
             Type::Instance(_) if name == "__class__" => Some(self.class_of(receiver).into()),
-            Type::Instance(object) => self.class_member(
-                object,
-                Access {
-                    instance: receiver,
-                    is_on_class: false,
-                },
-                name,
-            ),
+            Type::Instance(object) => {
+                self.class_member(object, Access::on_instance(receiver), name)
+            }
             Type::Tuple(items) => {
                 let tuple = self.standard("tuple", &[self.union(items)]);
                 self.member(tuple, name)
@@ -136,14 +147,9 @@ impl<'a> Checker<'a> {
         let mut found = Vec::new();
         for &instance in instances.members() {
             found.extend(match instance.bound() {
-                Type::Instance(object) => self.class_member(
-                    object,
-                    Access {
-                        instance,
-                        is_on_class: true,
-                    },
-                    name,
-                ),
+                Type::Instance(object) => {
+                    self.class_member(object, Access::on_class(instance), name)
+                }
                 Type::Foreign(path) => Some(self.foreign_member(path, name)),
                 Type::None => None,
                 _ => Some(self.unresolved(name)),
@@ -159,14 +165,8 @@ impl<'a> Checker<'a> {
         name: &'a str,
     ) -> Option<Value<'a>> {
         let access = match receiver {
-            Type::Class(&instance) => Access {
-                instance,
-                is_on_class: true,
-            },
-            instance => Access {
-                instance,
-                is_on_class: false,
-            },
+            Type::Class(&instance) => Access::on_class(instance),
+            instance => Access::on_instance(instance),
         };
         let lineage = self.lineage(class);
         if let Some(found) = self.first_of(lineage.ancestors.iter().copied(), name) {

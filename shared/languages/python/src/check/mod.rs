@@ -17,6 +17,7 @@ mod inherited;
 mod member;
 mod names;
 mod narrow;
+mod overloads;
 mod parameter;
 mod protocols;
 mod reflection;
@@ -33,9 +34,9 @@ use codewake_engine::link::Lookup;
 use rustc_hash::FxHashMap;
 
 use crate::facts::{Code, Id, Op, Unit, UnitKind};
-use crate::lookup;
 use crate::program::Program;
 use crate::types::{Module, Place, Type, UnitRef, Value};
+use crate::{lookup, standard};
 pub use class::Lineage;
 pub use faults::{Fault, FaultKind};
 pub use member::Found;
@@ -49,6 +50,9 @@ const FUEL: i32 = 32;
 /// Values rest on one another in chains of any length, so the stack grows when it runs low.
 const STACK_RESERVE: usize = 256 << 10;
 const STACK_GROWTH: usize = 8 << 20;
+
+/// A larger table is not used again, since clearing it takes as long as it is large.
+const MAX_SPARE_CAPACITY: usize = 1024;
 
 /// It lasts for one round of linking, so nothing that it remembers can go stale.
 pub struct Checker<'a> {
@@ -104,7 +108,7 @@ impl<'a> Checker<'a> {
             program,
             arena,
             frame: Frame {
-                unit: crate::standard::builtins(),
+                unit: standard::builtins(),
                 values: FxHashMap::default(),
                 notes: None,
                 node: Id::ABSENT,
@@ -141,6 +145,7 @@ impl<'a> Checker<'a> {
 
     /// All that was asked since the last call.
     pub fn take_lookups(&mut self) -> Vec<Lookup> {
+        // A copy fits exactly, and leaves the room for the next unit.
         let lookups = self.asked.clone();
         self.asked.clear();
         lookups
@@ -167,7 +172,7 @@ impl<'a> Checker<'a> {
         let result = read(self);
 
         let mut values = mem::replace(&mut self.frame, outer).values;
-        if values.capacity() <= 1024 {
+        if values.capacity() <= MAX_SPARE_CAPACITY {
             values.clear();
             self.spare_tables.push(values);
         }
@@ -223,17 +228,20 @@ impl<'a> Checker<'a> {
 
     /// A function or class of a module, by its id.
     pub fn unit(&mut self, module: Module<'a>, id: &str) -> Option<UnitRef<'a>> {
-        self.ask_of(module, lookup::unit(module.0.place, lookup::hash(id)));
+        self.ask_of(module, lookup::unit(module.place(), lookup::hash(id)));
         module.unit(id)
     }
 
     /// The names that a module or class binds.
     pub fn names_in(&mut self, unit: UnitRef<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.ask_of(
-            unit.module,
-            lookup::members(unit.module.0.place, unit.unit.scope),
-        );
+        self.ask_members(unit);
         unit.unit.names()
+    }
+
+    /// Records that an answer rests on a unit's variables, or on the globals that it adds to.
+    pub fn ask_members(&mut self, unit: UnitRef<'a>) {
+        let question = lookup::members(unit.module.place(), unit.unit.scope);
+        self.ask_of(unit.module, question);
     }
 
     /// Records a question about a module, unless that can never change.

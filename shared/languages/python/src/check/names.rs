@@ -25,14 +25,14 @@ impl Exported<'_> {
 impl<'a> Checker<'a> {
     /// What a module or class binds a name to, or a function assigns to it.
     pub fn binding(&mut self, unit: UnitRef<'a>, name: &str) -> Option<Binding> {
-        let question = lookup::binding(unit.module.0.place, unit.unit.scope, lookup::hash(name));
+        let question = lookup::binding(unit.module.place(), unit.unit.scope, lookup::hash(name));
         self.ask_of(unit.module, question);
         unit.unit.binding(name)
     }
 
     /// The same of a module, even one that could not be read.
     pub fn binding_in(&mut self, module: Module<'a>, name: &str) -> Option<(UnitRef<'a>, Binding)> {
-        let question = lookup::binding(module.0.place, lookup::hash(""), lookup::hash(name));
+        let question = lookup::binding(module.place(), lookup::hash(""), lookup::hash(name));
         self.ask_of(module, question);
         let body = module.body()?;
         Some((body, body.unit.binding(name)?))
@@ -108,8 +108,7 @@ impl<'a> Checker<'a> {
         });
         found.or_else(|| {
             let may_serve = module
-                .0
-                .module
+                .source()
                 .served
                 .as_ref()
                 .is_some_and(|it| it.is_open || it.mentions(name));
@@ -130,11 +129,11 @@ impl<'a> Checker<'a> {
         exports::star_closure(self, module)
             .into_iter()
             .any(|module| {
-                let Some(body) = self.unit(module, "").filter(|_| !module.0.is_incomplete) else {
+                let Some(body) = self.unit(module, "").filter(|_| !module.is_incomplete()) else {
                     return true;
                 };
                 let mut stars = body.unit.stars.iter();
-                module.0.module.is_dynamic
+                module.source().is_dynamic
                     || module.standard_name().is_some()
                     || stars.any(|&star| {
                         !matches!(self.import(module, body.at(star).name()), Type::Module(_))

@@ -2,6 +2,7 @@
 
 use super::Checker;
 use crate::facts::Id;
+use crate::standard;
 use crate::types::Type;
 
 impl<'a> Checker<'a> {
@@ -76,7 +77,7 @@ impl<'a> Checker<'a> {
                 self.is_subclass(value.class, class.class)
             }
             (Type::Tuple(_), Type::Instance(class)) => {
-                self.is_subclass(crate::standard::class("tuple"), class.class)
+                self.is_subclass(standard::class("tuple"), class.class)
             }
             (Type::Instance(value), Type::Foreign(class)) => {
                 self.lineage(value.class).outside.contains(&class)

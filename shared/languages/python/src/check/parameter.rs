@@ -6,7 +6,8 @@ use super::Checker;
 use super::algebra::Unsolved;
 use super::signature::implementation;
 use crate::facts::Id;
-use crate::types::{Type, Variable, VariableId};
+use crate::roles;
+use crate::types::{Type, TypeVariable, VariableId};
 
 impl<'a> Checker<'a> {
     pub(super) fn parameter(
@@ -17,10 +18,7 @@ impl<'a> Checker<'a> {
         default: Id,
     ) -> Type<'a> {
         let here = self.frame.unit.at(self.frame.node);
-        let declared = annotation.written().map(|annotation| {
-            let value = self.ty(annotation);
-            self.denoted(value)
-        });
+        let declared = annotation.written().map(|it| self.denoted_by(it));
         match passing {
             Passing::MorePositions => {
                 return self.standard("tuple", &[declared.unwrap_or(Type::Unknown)]);
@@ -42,14 +40,14 @@ impl<'a> Checker<'a> {
         };
         let bound = self.substitute(bound, &[], Unsolved::Erased);
         let id = VariableId::Parameter(self.alloc(here));
-        Type::Variable(self.alloc(Variable { id, bound }))
+        Type::Variable(self.alloc(TypeVariable { id, bound }))
     }
 
     /// The type that a fixture, a stub or an overridden method gives a parameter of the unit's function.
     fn implied(&mut self, name: &'a str, position: u8) -> Option<Type<'a>> {
         let here = self.frame.unit;
         self.unit(here.module, &here.unit.id)?;
-        if crate::roles::takes_fixtures(self.program, here) {
+        if roles::takes_fixtures(self.program, here) {
             return self.fixture_value(here, name);
         }
 
@@ -73,12 +71,9 @@ impl<'a> Checker<'a> {
             }
         };
 
-        let model = implementation(model)?;
-        let parameter = model.beside(*model.operands().get(2 + usize::from(position))?);
-        let annotation = parameter.operands()[0]
-            .written()
-            .filter(|_| parameter.name() == name)?;
-        let ty = self.annotated(model.beside(annotation));
+        let parameter = implementation(model)?.parameters().nth(position.into())?;
+        let annotation = parameter.annotation().written();
+        let ty = self.annotated(annotation.filter(|_| parameter.name() == name)?);
         Some(self.substitute(ty, &[], Unsolved::Erased))
     }
 }

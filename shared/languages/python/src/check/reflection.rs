@@ -1,13 +1,11 @@
 //! Uses that name nothing: by a string, by `getattr`, or by outside code that is handed an object.
 
-use std::slice;
-
 use codewake_engine::graph::Relation;
 
 use super::Checker;
 use crate::facts::{Id, Op};
-use crate::standard;
 use crate::types::{Target, Type, UnitRef, Value};
+use crate::{ids, standard};
 
 /// The outside packages that call only special methods of what they are given.
 const INCURIOUS_PACKAGES: [&str; 13] = [
@@ -26,10 +24,19 @@ const INCURIOUS_PACKAGES: [&str; 13] = [
     "contextvars",
 ];
 
+/// A member that a module or class is sure not to have.
+struct Lack<'a> {
+    object: Type<'a>,
+    name: &'a str,
+}
+
 impl<'a> Checker<'a> {
     /// Outside code may call any method of an object that it is given, or one that a string names.
     pub(super) fn note_escapes(&mut self, callee: Value<'a>, arguments: &[Id]) {
-        let is_curious = |name: &Target| matches!(name, Target::Outside(path) if !INCURIOUS_PACKAGES.contains(&path.split('.').next().unwrap_or(path)));
+        let is_curious = |name: &Target| match name {
+            Target::Outside(path) => !INCURIOUS_PACKAGES.contains(&ids::top_package(path)),
+            _ => false,
+        };
         if !self.is_linking() || !callee.names.iter().any(is_curious) {
             return;
         }
@@ -50,15 +57,12 @@ impl<'a> Checker<'a> {
     /// Follows a string such as `"shop.cart.total"` or `"shop.cart:total"` to what it names.
     pub(super) fn follow_text(&mut self, text: &'a str) {
         if self.is_linking() && text.contains('.') {
-            self.named_by(text);
+            self.follow_path(text);
         }
     }
 
-    /// What a dotted path names in the tree. A name that its module or class lacks is the error.
-    pub(super) fn named_by(
-        &mut self,
-        text: &'a str,
-    ) -> Option<Result<Value<'a>, (Type<'a>, &'a str)>> {
+    /// Notes a use of what a dotted path names in the tree, or else gives the member that is lacking.
+    fn follow_path(&mut self, text: &'a str) -> Option<Lack<'a>> {
         let importer = self.frame.unit.module;
         let (mut module, mut rest) = (None, text);
         for end in text
@@ -75,20 +79,26 @@ impl<'a> Checker<'a> {
             }
         }
 
-        let mut value = Value::from(Type::Module(module?));
+        let module = Type::Module(module?);
+        let mut value = Value::from(module);
         for name in rest.split(['.', ':']).skip(1) {
             if !matches!(value.ty, Type::Module(_) | Type::Class(_)) {
                 break;
             }
             match self.member(value.ty, name) {
                 Some(member) => value = member,
-                None => return Some(Err((value.ty, name))),
+                None => {
+                    return Some(Lack {
+                        object: value.ty,
+                        name,
+                    });
+                }
             }
         }
-        self.note_import(Type::Module(module?));
+        self.note_import(module);
         self.refer_to(value.names);
         self.note_handed(value.ty);
-        Some(Ok(value))
+        None
     }
 
     /// Whoever gets a module itself, or its name, may use anything in it.
@@ -142,9 +152,7 @@ impl<'a> Checker<'a> {
         let Some(class) = instance.class() else {
             return Vec::new();
         };
-        let ancestors = self.lineage(class).ancestors.iter().map(|it| &it.class);
-        let classes = slice::from_ref(&class).iter().chain(ancestors);
-        classes
+        self.with_ancestors(class)
             .filter(|it| it.is_declared())
             .map(|it| it.unit)
             .collect()
@@ -158,18 +166,21 @@ impl<'a> Checker<'a> {
         }
         let lacking = match (function, arguments) {
             ("patch", &[path, ..]) if code.op(path) == Op::Text => {
-                self.named_by(code.name(path)).and_then(Result::err)
+                self.follow_path(code.name(path))
             }
             ("object" | "setattr", &[object, name, ..]) if code.op(name) == Op::Text => {
                 let (object, name) = (self.ty(object), code.name(name));
                 let found = self.member(object, name);
-                found.inspect(|found| self.refer_to(found.names));
-                (found.is_none() && function == "object").then_some((object, name))
+                if let Some(found) = found {
+                    self.refer_to(found.names);
+                }
+                (found.is_none() && function == "object").then_some(Lack { object, name })
             }
             _ => None,
         };
         // A builtin can be patched in any module.
-        if let Some((object, name)) = lacking.filter(|(_, name)| standard::builtin(name).is_none())
+        if let Some(Lack { object, name }) = lacking
+            && standard::builtin(name).is_none()
         {
             self.miss(object, name);
         }

@@ -47,10 +47,8 @@ impl<'a> Checker<'a> {
         let found = self
             .find(class, "__init__")
             .or_else(|| self.find(class, "__new__"))?;
-        let ancestors = self.lineage(class).ancestors.iter().map(|it| it.class);
-        let mut nearer = [class]
-            .into_iter()
-            .chain(ancestors)
+        let mut nearer = self
+            .with_ancestors(class)
             .take_while(|&it| it != found.owner.class);
         match self.value_at(found.place).names {
             _ if nearer.any(|it| it.flags().contains(Flags::DATACLASS)) => None,
@@ -76,7 +74,7 @@ impl<'a> Checker<'a> {
         if is_record || lineage.is_typed_dict() {
             return Some(self.field_parameters(class));
         }
-        let is_plain = lineage.ancestors.iter().all(|it| it.class.unit.is_own())
+        let is_plain = lineage.ancestor_classes().all(|it| it.unit.is_own())
             && lineage
                 .outside
                 .iter()
@@ -99,7 +97,7 @@ impl<'a> Checker<'a> {
 
         let mut fields: Vec<Field> = Vec::new();
         for owner in owners.filter(|it| !is_dataclass || it.flags().contains(Flags::DATACLASS)) {
-            drop(self.names_in(owner.unit));
+            self.ask_members(owner.unit);
             for variable in &owner.unit.unit.variables {
                 let name = variable.short_name();
                 let &[value, annotation] = owner.code().operands(variable.node) else {
@@ -127,13 +125,13 @@ impl<'a> Checker<'a> {
     fn field_parameters(&mut self, class: Place<'a>) -> Signature<'a> {
         let is_typed_dict = self.lineage(class).is_typed_dict();
         let (mut parameters, mut marked) = (Signature::new(), None);
-        for Field {
-            name,
-            annotation,
-            value,
-            owner,
-        } in self.fields(class)
-        {
+        for field in self.fields(class) {
+            let Field {
+                name,
+                annotation,
+                value,
+                owner,
+            } = field;
             let code = owner.code();
             if form_name(annotation) == "KW_ONLY" {
                 marked = Some(owner);
@@ -201,7 +199,7 @@ pub fn implementation(function: Place) -> Option<Place> {
 
 pub fn parameters_of(function: Place, is_bound: bool) -> Signature {
     let code = function.code();
-    let parameter = |&id: &Id| match code.read(id) {
+    let parameter = |parameter: Place| match code.read(parameter.id) {
         (Op::Parameter { passing, .. }, name, &[_, default]) => {
             // Before `/`, two leading underscores said the same.
             let is_marked =
@@ -219,8 +217,7 @@ pub fn parameters_of(function: Place, is_bound: bool) -> Signature {
         }
         _ => None,
     };
-    let mut parameters =
-        Signature::from_iter(function.operands()[2..].iter().filter_map(parameter));
+    let mut parameters = Signature::from_iter(function.parameters().filter_map(parameter));
     if is_bound
         && parameters
             .first()

@@ -1,97 +1,26 @@
-//! Matches arguments with parameters: which overload they choose, and what they say of variables.
+//! Matches arguments with parameters, to see what they say of type variables.
 
-use codewake_modular::parameters::{self, Passing};
+use codewake_modular::parameters::Passing;
 
 use super::Checker;
-use super::signature::parameters_of;
-use super::signature::with_shape;
 use crate::facts::{Flags, Id, Op};
-use crate::types::{Function, Object, Place, Receiver, Type, VariableId};
+use crate::types::{Object, Place, Receiver, Type, VariableId};
 
 type Solved<'a> = Vec<(VariableId<'a>, Type<'a>)>;
 
 impl<'a> Checker<'a> {
-    /// The function of a group that a call runs, or that types it.
-    pub(super) fn choose(&mut self, function: &Function<'a>, arguments: &[Id]) -> Place<'a> {
-        let group = function.place;
-        if group.code().op(group.id) != Op::Group {
-            return group;
-        }
-        let parts = group.operands().iter().map(|&part| group.beside(part));
-        let mut overloads = parts.filter(|part| part.flags().contains(Flags::OVERLOAD));
-        let is_bound = matches!(function.receiver, Receiver::Bound(_));
-        let chosen = overloads.find(|&overload| self.accepts(overload, is_bound, arguments));
-        chosen.unwrap_or(group.beside(group.operands()[0]))
-    }
-
-    fn accepts(&mut self, function: Place<'a>, is_bound: bool, arguments: &[Id]) -> bool {
-        let parameters = parameters_of(function, is_bound);
-        let fits = with_shape(self.code(), arguments, |shape| {
-            parameters::misfit(&parameters, shape).is_none()
-        });
-        fits && self
-            .pair(function, is_bound, arguments)
-            .into_iter()
-            .all(|(parameter, argument)| {
-                let annotation = parameter.beside(parameter.operands()[0]);
-                match (annotation.code().read(annotation.id), argument) {
-                    (
-                        (Op::Subscript, _, &[_, literal @ (Id::TRUE | Id::FALSE)]),
-                        Id::TRUE | Id::FALSE,
-                    ) => literal == argument,
-                    (_, Id::SOMETHING) => annotation.id != Id::NONE,
-                    _ => {
-                        let (wanted, given) = (self.annotated(annotation), self.ty(argument));
-                        self.may_fit(given, wanted)
-                    }
-                }
-            })
-    }
-
-    /// False only if no value of one type is of the other.
-    fn may_fit(&mut self, given: Type<'a>, wanted: Type<'a>) -> bool {
-        let pairs = given
-            .members()
-            .iter()
-            .flat_map(|given| wanted.members().iter().map(move |wanted| (given, wanted)));
-        given == Type::Never
-            || pairs
-                .into_iter()
-                .any(|(given, wanted)| match (given.bound(), wanted.bound()) {
-                    (Type::Unknown, _) | (_, Type::Unknown) | (Type::None, Type::None) => true,
-                    (Type::Union(_), _) | (_, Type::Union(_)) => {
-                        self.may_fit(given.bound(), wanted.bound())
-                    }
-                    (_, Type::Instance(wanted)) if wanted.class.is_standard("object") => true,
-                    (Type::None, _) | (_, Type::None) => false,
-                    (Type::Instance(given), Type::Instance(wanted)) => {
-                        self.is_subclass(given.class, wanted.class)
-                            || given.class.is_standard("int") && wanted.class.is_standard("float")
-                            || self.lineage(given.class).is_open
-                            || self.may_follow(Type::Instance(given), wanted.class)
-                    }
-                    (Type::Instance(given), Type::Callable(_)) => {
-                        self.find(given.class, "__call__").is_some()
-                    }
-                    (Type::Instance(_) | Type::Function(_), Type::Class(_) | Type::Tuple(_)) => {
-                        false
-                    }
-                    (given @ (Type::Function(_) | Type::Class(_)), Type::Instance(wanted)) => {
-                        self.may_follow(given, wanted.class)
-                    }
-                    _ => true,
-                })
-    }
-
     /// Each parameter that is sure to get an argument, with that argument's value.
-    fn pair(&self, function: Place<'a>, is_bound: bool, arguments: &[Id]) -> Vec<(Place<'a>, Id)> {
-        let passing = |parameter: Place| match parameter.code().op(parameter.id) {
+    pub(super) fn pair(
+        &self,
+        function: Place<'a>,
+        is_bound: bool,
+        arguments: &[Id],
+    ) -> Vec<(Place<'a>, Id)> {
+        let passing = |parameter: Place| match parameter.op() {
             Op::Parameter { passing, .. } => passing,
             _ => Passing::MoreKeywords,
         };
-        let all = function.operands()[2..]
-            .iter()
-            .map(|&it| function.beside(it));
+        let all = function.parameters();
         let mut by_position = all.clone().skip(usize::from(is_bound)).peekable();
         let (mut pairs, mut is_spread) = (Vec::new(), false);
 
@@ -127,26 +56,20 @@ impl<'a> Checker<'a> {
         arguments: &[Id],
     ) -> Solved<'a> {
         let mut solved = Solved::new();
-        if let (Receiver::Bound(instance), Some(&first)) = (receiver, function.operands().get(2)) {
-            let wanted = self.annotated(function.beside(function.code().operands(first)[0]));
-            let is_class = function.flags().contains(Flags::CLASS_METHOD);
-            self.solve(
-                wanted,
-                if is_class {
-                    self.class_of(instance)
-                } else {
-                    instance
-                },
-                &mut solved,
-            );
+        if let (Receiver::Bound(instance), Some(first)) = (receiver, function.parameters().next()) {
+            let wanted = self.annotated(first.annotation());
+            let given = match function.flags().contains(Flags::CLASS_METHOD) {
+                true => self.class_of(instance),
+                false => instance,
+            };
+            self.solve(wanted, given, &mut solved);
         }
 
-        for (parameter, argument) in
-            self.pair(function, matches!(receiver, Receiver::Bound(_)), arguments)
-        {
-            match parameter.operands()[0].written() {
+        let is_bound = matches!(receiver, Receiver::Bound(_));
+        for (parameter, argument) in self.pair(function, is_bound, arguments) {
+            match parameter.annotation().written() {
                 Some(annotation) => {
-                    let wanted = self.annotated(parameter.beside(annotation));
+                    let wanted = self.annotated(annotation);
                     if wanted.has_variables() {
                         let given = self.ty(argument);
                         self.solve(wanted, given, &mut solved);
@@ -260,23 +183,13 @@ impl<'a> Checker<'a> {
                 _ => (wanted.ty, given.ty),
             };
             // A protocol may give itself, which would never end.
-            let mut is_own = |part| matches!(part, Type::Instance(it) if it.class.unit.is_own() || it.class == protocol.class);
-            if !wanted.any(&mut is_own) {
+            let may_recur = |part: Type<'a>| match part {
+                Type::Instance(it) => it.class.unit.is_own() || it.class == protocol.class,
+                _ => false,
+            };
+            if !wanted.any(may_recur) {
                 self.solve(wanted, given, solved);
             }
         }
-    }
-
-    /// Whether a value may have each member of a class, if that is a protocol.
-    fn may_follow(&mut self, given: Type<'a>, class: Place<'a>) -> bool {
-        if !self.lineage(class).is_protocol {
-            return false;
-        }
-        let names = self
-            .names_in(class.unit)
-            .filter(|_| class.unit.is_own() && class.is_declared());
-        let mut methods =
-            names.filter(|name| class.unit.unit.binding(name).is_some_and(|it| it.is_typed));
-        self.quietly(|this| methods.all(|name| this.member(given, name).is_some()))
     }
 }

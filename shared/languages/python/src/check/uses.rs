@@ -60,14 +60,12 @@ impl<'a> Checker<'a> {
                 Type::Class(instances) => {
                     for class in instances.members().iter().filter_map(|it| it.class()) {
                         let is_named = callee.names.contains(&Target::Definition(class.unit));
-                        self.note_construction(
-                            class,
-                            if is_named {
-                                Relation::Calls
-                            } else {
-                                Relation::MayCall
-                            },
-                        );
+                        let relation = if is_named {
+                            Relation::Calls
+                        } else {
+                            Relation::MayCall
+                        };
+                        self.note_construction(class, relation);
                     }
                 }
                 Type::Function(function) if function.place.is_declared() => {
@@ -95,15 +93,10 @@ impl<'a> Checker<'a> {
                 Relation::MayCall
             };
             for &name in self.value_at(found.place).names {
-                let is_function = matches!(name, Target::Definition(_));
-                self.note(
-                    if is_function {
-                        relation
-                    } else {
-                        Relation::References
-                    },
-                    name,
-                );
+                match name {
+                    Target::Definition(_) => self.note(relation, name),
+                    _ => self.note(Relation::References, name),
+                }
             }
         }
     }

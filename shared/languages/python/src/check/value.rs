@@ -1,10 +1,13 @@
 //! The value of each kind of node.
 
+use std::mem;
+
 use codewake_engine::graph::Relation;
 
 use super::{Checker, FaultKind, STACK_GROWTH, STACK_RESERVE};
 use crate::facts::{Flags, Id, Op};
-use crate::types::{Function, Receiver, Super, Target, Type, UnitRef, Value};
+use crate::types::{Function, Receiver, Target, Type, UnitRef, Value};
+use crate::{ids, standard};
 
 impl<'a> Checker<'a> {
     /// The value of a node of the unit being read.
@@ -18,7 +21,7 @@ impl<'a> Checker<'a> {
 
         // A loop that comes round to a node adds nothing to it.
         self.frame.values.insert(id, Type::Never.into());
-        let outer = std::mem::replace(&mut self.frame.node, id);
+        let outer = mem::replace(&mut self.frame.node, id);
         let value = stacker::maybe_grow(STACK_RESERVE, STACK_GROWTH, || self.evaluate(id));
         let value = self.localize(value);
         self.frame.node = outer;
@@ -41,7 +44,7 @@ impl<'a> Checker<'a> {
             Id::SLICE => "slice",
             _ => return Type::Unknown,
         };
-        crate::standard::instance(class)
+        standard::instance(class)
     }
 
     /// The nodes that can be a name for a declaration.
@@ -92,29 +95,24 @@ impl<'a> Checker<'a> {
                 self.constant(Id::STR)
             }
             (Op::Import, _) => self.import_module(name),
-            (Op::Package, _) => {
-                self.import(here.unit.module, name.split('.').next().unwrap_or(name))
-            }
+            (Op::Package, _) => self.import(here.unit.module, ids::top_package(name)),
 
             (Op::Keyword | Op::SpreadKeywords, &[value]) => self.ty(value),
             (Op::OneOf, values) => self.union_of(values),
 
             (Op::Call, &[callee, ref arguments @ ..]) => self.call_node(callee, arguments),
             (Op::Decorate, &[decorator, _]) => self.decorate(decorator, &operands[1..]),
-            (Op::Super, &[receiver, class]) => match self.enclosing_class(class) {
-                Some(class) => {
-                    let receiver = self.ty(receiver);
-                    Type::Super(self.alloc(Super { class, receiver }))
-                }
-                None => Type::Unknown,
-            },
+            (Op::Super, &[receiver, class]) => {
+                let class = self.enclosing_class(class);
+                self.super_of(class, receiver)
+            }
 
             (Op::Subscript, &[object, ref indices @ ..]) => self.subscript(object, indices),
             (Op::Item(position), &[object]) => self.item(object, position, !name.is_empty()),
             (Op::Slice, &[object]) => self.slice(object),
             (Op::Operator, &[object, ref arguments @ ..]) => self.operator(name, object, arguments),
             (Op::Await, &[value]) => self.through(value, Self::awaited),
-            (Op::Sent, &[annotation]) => match self.through(annotation, Self::denoted) {
+            (Op::Sent, &[annotation]) => match self.denoted_by(annotation) {
                 Type::Instance(generator) => {
                     generator.arguments.get(1).map_or(Type::Unknown, |it| it.1)
                 }
@@ -149,7 +147,7 @@ impl<'a> Checker<'a> {
             }),
             (Op::Guarded, &[value, guard]) => self.guarded(value, guard),
             (Op::Annotated, &[value, annotation]) => {
-                let declared = self.through(annotation, Self::denoted);
+                let declared = self.denoted_by(annotation);
                 self.assigned(value, declared)
             }
             (Op::Assigned, &[value, store]) => {
@@ -197,7 +195,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub fn definition(&mut self, declared: UnitRef<'a>) -> Value<'a> {
+    fn definition(&mut self, declared: UnitRef<'a>) -> Value<'a> {
         let name = match declared.unit.flags().intersects(Flags::ACCESSOR) {
             true => Target::Holder(declared.module, &declared.unit.id),
             false => Target::Definition(declared),
@@ -218,9 +216,7 @@ impl<'a> Checker<'a> {
     /// A variable is also a name for whatever function or class it is an alias of.
     fn variable(&mut self, id: &'a str, value: Id, annotation: Id) -> Value<'a> {
         let mut names = vec![Target::Holder(self.frame.unit.module, id)];
-        let declared = annotation
-            .written()
-            .map(|it| self.through(it, Self::denoted));
+        let declared = annotation.written().map(|it| self.denoted_by(it));
         let ty = match declared {
             Some(Type::Unknown) => self.through(value, |this, ty| this.union(&[ty, Type::Unknown])),
             Some(declared) => declared,
@@ -273,8 +269,7 @@ impl<'a> Checker<'a> {
         let value = match (own_submodule.flatten(), from) {
             (Some(submodule), _) => submodule.into(),
             (None, Type::Module(from)) => self.module_member(from, name).unwrap_or_else(|| {
-                let (path, owner) = (from.0.path.clone(), Default::default());
-                self.fault(name, FaultKind::Missing { path, owner });
+                self.fault(name, FaultKind::missing_from(from));
                 Type::Unknown.into()
             }),
             (None, Type::Unknown) => Type::Unknown.into(),

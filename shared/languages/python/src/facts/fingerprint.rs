@@ -110,6 +110,6 @@ impl Fingerprints {
     }
 }
 
-fn hash(value: impl Hash) -> u64 {
+pub fn hash(value: impl Hash) -> u64 {
     FxBuildHasher.hash_one(value)
 }

@@ -14,6 +14,7 @@ use smol_str::SmolStr;
 
 use crate::parse::Passage;
 pub use code::{Code, Flags, Id, Name, Node, Op};
+pub use fingerprint::hash;
 pub use unit::{Binding, Outline, Unit, UnitKind, Variable};
 
 #[derive(Debug, Default, Serialize, Deserialize)]

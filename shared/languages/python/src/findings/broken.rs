@@ -19,6 +19,13 @@ pub struct Broken<'a> {
     pub unloadable: Vec<&'a str>,
 }
 
+/// A node of some unit that fails because of the change.
+struct Failure {
+    node: Id,
+    symbol: String,
+    reason: String,
+}
+
 pub(super) fn find<'a>(
     sides: &mut Sides<'a>,
     update: &Update<Program>,
@@ -51,7 +58,11 @@ pub(super) fn find<'a>(
             let faults = links.extra.faults.iter();
             let mut found = Vec::from_iter(faults.filter_map(|fault| {
                 let reason = sides.explain(user, fault, inquiry)?;
-                Some((fault.node, fault.name.to_string(), reason))
+                Some(Failure {
+                    node: fault.node,
+                    symbol: fault.name.to_string(),
+                    reason,
+                })
             }));
             if lost_modules {
                 found.extend(
@@ -67,11 +78,11 @@ pub(super) fn find<'a>(
             }
             broken
                 .uses
-                .extend(found.into_iter().map(|(node, symbol, reason)| BrokenUse {
+                .extend(found.into_iter().map(|failure| BrokenUse {
                     file: file.path.to_string(),
-                    line: placed.line + user.unit.code.offset(node),
-                    symbol,
-                    reason,
+                    line: placed.line + user.unit.code.offset(failure.node),
+                    symbol: failure.symbol,
+                    reason: failure.reason,
                 }));
         }
     }
@@ -111,55 +122,66 @@ impl<'a> Sides<'a> {
                     || !self.heir_has(inquiry.comparison, class, name, object))
                 .then(|| format!("`{}` {lack} `{name}`.", ids::name_of(owner)))
             }
-            FaultKind::ReadOnly { path, owner } => {
-                let old = earlier(before, inquiry, path, owner)?.definition();
-                let class = inquiry.comparison.find(&ids::declaration(path, owner))?;
-                let is_settable =
-                    |heir: &UnitRef<'a>| !self.new.is_read_only(heir.definition(), name);
-                (!self.old.is_read_only(old, name)
-                    && !heirs(after, inquiry.comparison, class)
-                        .iter()
-                        .any(is_settable))
-                .then(|| {
-                    format!(
-                        "`{}.{name}` can no longer be assigned.",
-                        ids::name_of(owner)
-                    )
-                })
-            }
-            FaultKind::NoFixture => {
-                let asker =
-                    earlier(before, inquiry, user.module.path(), &user.unit.id).unwrap_or(user);
-                let old = self.old.fixture(asker, name)?;
-                // One that asked for its own name only wrapped a plugin's.
-                let was_wrapper = roles::fixture_requests(before, old)
-                    .iter()
-                    .any(|&(_, asked)| asked == name);
-                let conftests = self.new.conftests(user.module);
-                let is_unread = conftests
-                    .into_iter()
-                    .chain([user.module])
-                    .any(|it| self.new.has_unseen_names(it));
-                (!was_wrapper && !is_unread)
-                    .then(|| format!("There is no fixture `{name}` any more."))
-            }
+            FaultKind::ReadOnly { path, owner } => self.lost_setter(path, owner, name, inquiry),
+            FaultKind::NoFixture => self.lost_fixture(user, name, inquiry),
             FaultKind::Misfit { path, id, is_bound } => {
-                let (code, new) = (&user.unit.code, Module(after.files.get(path)?).unit(id)?);
+                let (code, new) = (&user.unit.code, after.module(path)?.unit(id)?);
                 let arguments = &code.operands(fault.node)[1..];
                 let old = (self.earlier_callee(user, fault.node))
                     .or_else(|| earlier(before, inquiry, path, id))?;
                 let misfit = self.new.misfit(new, *is_bound, code, arguments)?;
                 let did_fit = self.old.misfit(old, *is_bound, code, arguments).is_none()
-                    && !new.module.0.is_incomplete
+                    && !new.module.is_incomplete()
                     && self.new.is_faithful(new);
                 did_fit.then(|| format!("`{}` {misfit}.", ids::name_of(id)))
             }
         }
     }
 
+    fn lost_setter(
+        &mut self,
+        path: &str,
+        owner: &str,
+        name: &str,
+        inquiry: &Inquiry,
+    ) -> Option<String> {
+        let old = earlier(self.old.program, inquiry, path, owner)?.definition();
+        let class = inquiry.comparison.find(&ids::declaration(path, owner))?;
+        if self.old.is_read_only(old, name) {
+            return None;
+        }
+        let mut heirs = heirs(self.new.program, inquiry.comparison, class).into_iter();
+        let is_lost = heirs.all(|heir| self.new.is_read_only(heir.definition(), name));
+        is_lost.then(|| {
+            format!(
+                "`{}.{name}` can no longer be assigned.",
+                ids::name_of(owner)
+            )
+        })
+    }
+
+    fn lost_fixture(&mut self, user: UnitRef<'a>, name: &str, inquiry: &Inquiry) -> Option<String> {
+        let before = self.old.program;
+        let asker = earlier(before, inquiry, user.module.path(), &user.unit.id).unwrap_or(user);
+        let old = self.old.fixture(asker, name)?;
+        // One that asked for its own name only wrapped a plugin's.
+        let requests = roles::fixture_requests(before, old);
+        let was_wrapper = requests.iter().any(|&(_, asked)| asked == name);
+
+        let conftests = self.new.conftests(user.module).into_iter();
+        let is_unread = conftests
+            .chain([user.module])
+            .any(|it| self.new.has_unseen_names(it));
+        (!was_wrapper && !is_unread).then(|| format!("There is no fixture `{name}` any more."))
+    }
+
     /// What a node's first operand was, if its unit's code is as before.
     fn earlier_operand(&mut self, user: UnitRef<'a>, node: Id) -> Option<Type<'a>> {
-        let old = Module(self.old.program.files.get(user.module.path())?).unit(&user.unit.id)?;
+        let old = self
+            .old
+            .program
+            .module(user.module.path())?
+            .unit(&user.unit.id)?;
         let operand = *user.unit.code.operands(node).first()?;
         (old.unit.code == user.unit.code).then(|| self.old.value_at(old.at(operand)).ty)
     }
@@ -205,7 +227,7 @@ impl<'a> Sides<'a> {
     }
 
     /// An import of a module that the tree had, and has no more.
-    fn lost_module(&mut self, user: UnitRef<'a>, node: Id) -> Option<(Id, String, String)> {
+    fn lost_module(&mut self, user: UnitRef<'a>, node: Id) -> Option<Failure> {
         let code = &user.unit.code;
         let dotted = match code.read(node) {
             (Op::Import, dotted, _) => dotted,
@@ -220,17 +242,17 @@ impl<'a> Sides<'a> {
         let is_gone = matches!(
             self.new.import(user.module, dotted),
             Type::Unknown | Type::Outside(_)
-        ) && !standard::is_module(dotted.split('.').next().unwrap_or(dotted))
+        ) && !standard::has(dotted)
             && !code.node(node)?.is_tentative;
         let Type::Module(old) = is_gone.then(|| self.old.import(user.module, dotted))? else {
             return None;
         };
         let name = self.old.program.module_name(old.path());
-        Some((
+        Some(Failure {
             node,
-            code.name(node).to_owned(),
-            format!("The module `{name}` is gone."),
-        ))
+            symbol: code.name(node).to_owned(),
+            reason: format!("The module `{name}` is gone."),
+        })
     }
 }
 
@@ -241,7 +263,7 @@ fn earlier<'a>(
     path: &str,
     id: &str,
 ) -> Option<UnitRef<'a>> {
-    let in_file = |path: &str| Module(before.files.get(path)?).unit(id);
+    let in_file = |path: &str| before.module(path)?.unit(id);
     in_file(path).or_else(|| {
         let node = inquiry.comparison.find(&ids::declaration(path, id))?;
         let from = inquiry.edits.iter().find(|edit| edit.node == node)?.from?;
@@ -251,8 +273,11 @@ fn earlier<'a>(
 
 /// A class, and those of a program that extend it.
 fn heirs<'a>(program: &'a Program, view: &impl View, class: Ix) -> Vec<UnitRef<'a>> {
-    let declared =
-        |heir| Module(program.files.get(view.path(heir))?).unit(ids::local(view.id(heir)));
+    let declared = |heir| {
+        program
+            .module(view.path(heir))?
+            .unit(ids::local(view.id(heir)))
+    };
     let heirs = api::heirs(view, [class]).into_iter().filter_map(declared);
     heirs
         .filter(|heir| heir.unit.kind == UnitKind::Class)

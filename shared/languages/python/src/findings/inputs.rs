@@ -13,7 +13,7 @@ use smol_str::SmolStr;
 
 use crate::facts::{Op, Source};
 use crate::program::Program;
-use crate::{NAME, roles};
+use crate::{NAME, roles, standard};
 
 const NATIVE_EXTENSIONS: [&str; 10] = [
     "pyx", "pxd", "pxi", "c", "cc", "cpp", "h", "hpp", "rs", "f90",
@@ -35,20 +35,26 @@ pub fn widen(
         let is_manifest = after.manifests.by_path.contains_key(&change.path);
         let cause = match claim {
             Some(claim) if claim.role.is_code() && !is_manifest => {
-                source_cause(before, after, change).inspect(|_| files.push(&change.path))
+                let Some(cause) = source_cause(before, after, change) else {
+                    continue;
+                };
+                files.push(&change.path);
+                cause
             }
-            Some(_) => project_around(after, &change.path).map(|project| {
-                directories.insert(project);
-                WideningCause::Dependency
-            }),
-            None => readers(after, change).map(|(cause, directory)| {
+            _ => {
+                let reach = match claim {
+                    Some(_) => project_around(after, &change.path)
+                        .map(|project| (WideningCause::Dependency, project)),
+                    None => readers(after, change),
+                };
+                let Some((cause, directory)) = reach else {
+                    continue;
+                };
                 directories.insert(directory);
                 cause
-            }),
+            }
         };
-        findings
-            .widened
-            .extend(cause.map(|cause| (cause, change.path.clone())));
+        findings.widened.push((cause, change.path.clone()));
     }
 
     files.extend(no_longer_run(inquiry));
@@ -133,9 +139,7 @@ fn imported_for_effect(source: &Source) -> BTreeSet<&str> {
         (Op::ImportFrom { .. }, name, &[from]) if code.name(from).ends_with('.') => Some(name),
         _ => None,
     });
-    modules
-        .filter(|dotted| !crate::standard::is_module(dotted.split('.').next().unwrap_or(dotted)))
-        .collect()
+    modules.filter(|dotted| !standard::has(dotted)).collect()
 }
 
 /// The directory to which a manifest, a lock file or a list of requirements applies.

@@ -13,7 +13,7 @@ use crate::types::{Type, UnitRef};
 impl<'a> Linking<'_, 'a> {
     pub fn link_class(&mut self, checker: &mut Checker<'a>) {
         let lineage = checker.lineage(self.here.definition());
-        let ancestors = lineage.ancestors.iter().map(|ancestor| ancestor.class);
+        let ancestors = lineage.ancestor_classes();
         let ancestors = ancestors.filter(|class| class.unit.is_own() && class.is_declared());
         let ancestors = Vec::from_iter(ancestors.map(|class| class.unit));
 
@@ -66,11 +66,12 @@ impl<'a> Linking<'_, 'a> {
         // With one base, what the ancestors hide of each other is told by them.
         let mixes = Checker::bases(self.here.definition()).nth(1).is_some();
         for Override { hidden, answering } in inheritance::overrides(members) {
-            if answering.0 != self.here && !mixes {
+            let ((ancestor, name), (heir, _)) = (hidden, answering);
+            if heir != self.here && !mixes {
                 continue;
             }
-            for from in self.members(checker, hidden.0, hidden.1) {
-                for to in self.members(checker, answering.0, answering.1) {
+            for from in self.members(checker, ancestor, name) {
+                for to in self.members(checker, heir, name) {
                     self.draft.derive(from, Relation::Dispatch, to);
                 }
             }

@@ -142,9 +142,9 @@ impl<'a> Linking<'_, 'a> {
         let code = &self.here.unit.code;
         let mut parts = vec![Part::Plain; code.nodes.len()];
         let mut mark = |id: Id, part| {
-            id.position()
-                .into_iter()
-                .for_each(|position| parts[position] = part)
+            if let Some(position) = id.position() {
+                parts[position] = part;
+            }
         };
         for id in code.ids() {
             match code.read(id) {
@@ -164,15 +164,12 @@ impl<'a> Linking<'_, 'a> {
         parts
     }
 
-    fn add(
-        &mut self,
-        Use {
+    fn add(&mut self, used: Use<'a>, part: Part) {
+        let Use {
             relation,
             target,
             node,
-        }: Use<'a>,
-        part: Part,
-    ) {
+        } = used;
         let is_told = match target {
             Target::Definition(_) => part == Part::Superseded,
             Target::Outside(_) => part != Part::Plain,

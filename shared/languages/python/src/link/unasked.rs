@@ -145,7 +145,7 @@ fn site_settings<'a>(program: &'a Program, test: Module<'a>) -> impl Iterator<It
     let distribution = |file| program.manifests.distribution_of(file).map(|it| it.0);
     let settings = program.site_settings.iter();
     let settings = settings.filter(move |file| distribution(file) == distribution(test.path()));
-    settings.filter_map(|file| program.files.get(file).map(Module))
+    settings.filter_map(|file| program.module(file))
 }
 
 /// The variables that a function adds to.
@@ -153,7 +153,7 @@ fn filled_by<'a>(checker: &mut Checker<'a>, function: UnitRef<'a>) -> Vec<Target
     if function.unit.kind != UnitKind::Function {
         return Vec::new();
     }
-    drop(checker.names_in(function));
+    checker.ask_members(function);
     let filled = function
         .unit
         .filled_globals()
@@ -166,8 +166,8 @@ fn filled_by<'a>(checker: &mut Checker<'a>, function: UnitRef<'a>) -> Vec<Target
 
 /// Whether an outside decorator is known to keep nothing.
 fn is_harmless(path: &str) -> bool {
-    let package = path.split('.').next().unwrap_or(path);
-    standard::is_module(package) && !path.ends_with("register")
+    let package = ids::top_package(path);
+    standard::has(package) && !path.ends_with("register")
         || ["pytest", "pytest_asyncio", "mock", "attr", "attrs", "six"].contains(&package)
         || path.ends_with("property")
 }

@@ -8,6 +8,9 @@ use super::lowering::Lowering;
 use super::scope::Flow;
 use crate::facts::{Id, Op};
 
+/// A longer chain of attributes is not narrowed.
+const MAX_PATH_PARTS: usize = 4;
+
 /// A lowered test. The present flow is that in which it holds.
 pub struct Branches {
     pub value: Id,
@@ -126,7 +129,7 @@ impl<'a> Lowering<'a> {
             _ if self.context.quoted_at.is_some() => return None,
             _ => {}
         }
-        for _ in 0..4 {
+        for _ in 0..MAX_PATH_PARTS {
             match root {
                 Expr::Attribute(attribute) => root = &attribute.value,
                 Expr::Name(_) => return Some(&self.text.source[expression.range()]),

@@ -1,6 +1,6 @@
 //! Lowers functions and classes: to units at the top of a module or class, and to nodes elsewhere.
 
-use std::mem;
+use std::{iter, mem};
 
 use codewake_modular::Placed;
 use codewake_modular::parameters::Passing;
@@ -105,8 +105,8 @@ impl Lowering<'_> {
         at: TextSize,
         lower: impl FnOnce(&mut Lowering) -> (Id, Outline),
     ) -> Lowered {
-        let class = (self.kind == UnitKind::Class).then_some(&*self);
-        let mut unit = Lowering::new(self.text, kind, id, self.text.line(at), class);
+        let mut unit = Lowering::new(self.text, kind, id, self.text.line(at));
+        unit.class = (self.kind == UnitKind::Class).then_some(&*self);
         unit.context.is_tentative = self.context.is_tentative;
 
         let (root, outline) = lower(&mut unit);
@@ -244,43 +244,27 @@ impl Lowering<'_> {
         let Some(all) = parameters else {
             return Vec::new();
         };
-        fn fixed(
-            list: &[ast::ParameterWithDefault],
-            passing: Passing,
-        ) -> impl Iterator<Item = (&ast::Parameter, Option<&Expr>, Passing)> {
-            list.iter()
-                .map(move |it| (&it.parameter, it.default.as_deref(), passing))
-        }
-        let list = fixed(&all.posonlyargs, Passing::Position)
-            .chain(fixed(&all.args, Passing::PositionOrKeyword))
-            .chain(
-                all.vararg
-                    .as_deref()
-                    .map(|it| (it, None, Passing::MorePositions)),
-            )
-            .chain(fixed(&all.kwonlyargs, Passing::Keyword))
-            .chain(
-                all.kwarg
-                    .as_deref()
-                    .map(|it| (it, None, Passing::MoreKeywords)),
-            );
-
         let is_unit = self.scopes.len() == 1 && self.kind == UnitKind::Function;
-        let lower =
-            |(position, (parameter, default, passing)): (usize, (&ast::Parameter, _, _))| {
-                let operands = [
-                    self.annotation(parameter.annotation()),
-                    self.optional(default),
-                ];
-                let position = u8::try_from(position).ok().filter(|_| is_unit);
-                self.node(
-                    Op::Parameter { passing, position },
-                    &parameter.name,
-                    &operands,
-                    parameter.start(),
-                )
-            };
-        list.enumerate().map(lower).collect()
+        let passings = iter::repeat_n(Passing::Position, all.posonlyargs.len())
+            .chain(iter::repeat_n(Passing::PositionOrKeyword, all.args.len()))
+            .chain(all.vararg.is_some().then_some(Passing::MorePositions))
+            .chain(iter::repeat_n(Passing::Keyword, all.kwonlyargs.len()))
+            .chain(all.kwarg.is_some().then_some(Passing::MoreKeywords));
+
+        let mut nodes = Vec::with_capacity(all.len());
+        for (parameter, passing) in all.iter().zip(passings) {
+            let operands = [
+                self.annotation(parameter.annotation()),
+                self.optional(parameter.default()),
+            ];
+            let position = u8::try_from(nodes.len()).ok().filter(|_| is_unit);
+            let (op, at) = (
+                Op::Parameter { passing, position },
+                parameter.as_parameter().start(),
+            );
+            nodes.push(self.node(op, parameter.name(), &operands, at));
+        }
+        nodes
     }
 
     fn type_parameters(&mut self, parameters: Option<&ast::TypeParams>) -> Vec<Id> {

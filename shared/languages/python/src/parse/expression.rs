@@ -13,6 +13,9 @@ const GENERIC_NAMES: [&str; 18] = [
     "Iterator", "Sequence", "Mapping", "Generic", "type", "list", "dict", "set", "tuple",
 ];
 
+/// A longer list or tuple keeps neither its order nor its repeats.
+const MAX_LISTED_ITEMS: usize = 16;
+
 impl Lowering<'_> {
     pub fn annotation(&mut self, annotation: Option<&Expr>) -> Id {
         self.within(
@@ -237,7 +240,7 @@ impl Lowering<'_> {
     /// A long run of one constant takes no room.
     fn sequence(&mut self, op: Op, items: &[Expr]) -> Id {
         let mut items = self.expressions(items);
-        if items.len() <= 16 {
+        if items.len() <= MAX_LISTED_ITEMS {
             return self.value(op, &items);
         }
         items.sort_unstable();

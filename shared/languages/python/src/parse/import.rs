@@ -6,8 +6,7 @@ use ruff_text_size::Ranged;
 
 use super::expression::last_name;
 use super::lowering::Lowering;
-use super::text::hash;
-use crate::facts::{Id, Op};
+use crate::facts::{Id, Op, hash};
 
 impl Lowering<'_> {
     pub fn import(&mut self, statement: &Stmt) {
@@ -58,21 +57,18 @@ impl Lowering<'_> {
         }
     }
 
-    /// Lowers `__all__.extend(names)` or `__all__.append(name)`, if that is what this is.
-    pub fn extend_all(&mut self, expression: &Expr) -> bool {
-        let Some(call) = expression.as_call_expr().filter(|_| self.is_at_top()) else {
-            return false;
-        };
-        let method = call.func.as_attribute_expr();
-        let method = method.filter(|method| last_name(&method.value) == "__all__");
-        match (
-            method.map(|method| method.attr.as_str()),
-            &*call.arguments.args,
-        ) {
-            (Some("extend" | "append"), [names]) => self.add_to_all(names),
-            _ => return false,
+    /// The argument of `__all__.extend(names)` or `__all__.append(name)`, if that is what this is.
+    pub fn added_to_all<'e>(&self, expression: &'e Expr) -> Option<&'e Expr> {
+        let call = expression.as_call_expr()?;
+        let method = call.func.as_attribute_expr()?;
+        match (method.attr.as_str(), &*call.arguments.args) {
+            ("extend" | "append", [names]) if self.is_export_list(&method.value) => Some(names),
+            _ => None,
         }
-        true
+    }
+
+    pub fn is_export_list(&self, expression: &Expr) -> bool {
+        self.is_at_top() && last_name(expression) == "__all__"
     }
 
     pub fn add_to_all(&mut self, names: &Expr) {

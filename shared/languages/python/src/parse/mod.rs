@@ -1,6 +1,7 @@
 //! From bytes to facts. Only this module knows the parser, whose interface is not stable.
 
 mod assignment;
+mod bindings;
 mod condition;
 mod decorators;
 mod definition;
@@ -15,6 +16,7 @@ mod served;
 mod statement;
 mod string;
 mod text;
+mod variable;
 
 use std::borrow::Cow;
 
@@ -108,7 +110,7 @@ fn read(source: &str, passages: Passages) -> (Source, Gaps) {
 
 fn lower(source: &str, parsed: Parsed<ModModule>, passages: &Passages) -> (Source, Gaps) {
     let text = Text::new(source, parsed.tokens(), passages);
-    let mut lowering = Lowering::new(&text, UnitKind::Module, "".into(), 1, None);
+    let mut lowering = Lowering::new(&text, UnitKind::Module, "".into(), 1);
     let (docstring, body) = definition::split_docstring(parsed.suite());
     lowering.block(body);
 

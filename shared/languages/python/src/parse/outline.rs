@@ -11,8 +11,7 @@ use super::decorators::flags_of;
 use super::definition::split_docstring;
 use super::expression::last_name;
 use super::lowering::Lowering;
-use super::text::hash;
-use crate::facts::{Flags, Outline};
+use crate::facts::{Flags, Outline, hash};
 
 impl Lowering<'_> {
     pub fn function_outline(&self, group: &[&ast::StmtFunctionDef], range: TextRange) -> Outline {

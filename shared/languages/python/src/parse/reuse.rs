@@ -12,8 +12,8 @@ use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::lowering::{Lowered, Lowering};
-use super::text::{OPENING_LINES, hash};
-use crate::facts::{Name, Unit};
+use super::text::OPENING_LINES;
+use crate::facts::{Name, Unit, hash};
 
 /// So many functions with one first line are tried, which keeps the search linear.
 const MAX_ALIKE: usize = 64;

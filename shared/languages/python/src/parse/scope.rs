@@ -31,6 +31,13 @@ pub struct Flow {
 }
 
 impl Flow {
+    pub fn dead() -> Self {
+        Self {
+            values: Vec::new(),
+            is_dead: true,
+        }
+    }
+
     pub fn get(&self, name: Name) -> Option<Id> {
         self.values.get(name.0 as usize)?.written()
     }
@@ -295,21 +302,20 @@ impl Lowering<'_> {
         assigned.sort_by_key(|(name, _)| name.0);
 
         let mut joined = FxHashMap::default();
-        free.retain(|&global| {
+        for &global in &free {
             let name = self.code.node(global).expect("a node").name;
             let first = assigned.partition_point(|(other, _)| other.0 < name.0);
             let values = assigned[first..]
                 .iter()
                 .take_while(|(other, _)| *other == name);
             let mut values = values.map(|&(_, value)| value).peekable();
-            let is_local = values.peek().is_some();
-            if is_local {
+            if values.peek().is_some() {
                 let all = *(joined.entry(name))
                     .or_insert_with(|| self.join(Op::Either, values.collect()));
                 self.patch(global, Op::Either, &[all]);
             }
-            !is_local
-        });
+        }
+        free.retain(|&id| self.code.op(id) == Op::Global);
         self.scope().free = free;
     }
 }

@@ -11,8 +11,7 @@ use super::definition;
 use super::expression::last_name;
 use super::lowering::Lowering;
 use super::scope::{Exits, Flow};
-use super::text::hash;
-use crate::facts::{Id, Op};
+use crate::facts::{Id, Node, Op, hash};
 
 /// Code that catches one of these expects a name or a signature to differ.
 const EXPECTED_FAILURES: [&str; 5] = [
@@ -64,11 +63,15 @@ impl Lowering<'_> {
             Stmt::Pass(_) | Stmt::IpyEscapeCommand(_) => return,
             Stmt::Expr(bare) if bare.value.is_literal_expr() => return,
 
-            Stmt::Expr(bare) if self.extend_all(&bare.value) => return,
-            Stmt::Expr(bare) => drop(self.expression(&bare.value)),
+            Stmt::Expr(bare) => match self.added_to_all(&bare.value) {
+                Some(names) => return self.add_to_all(names),
+                None => drop(self.expression(&bare.value)),
+            },
             Stmt::Assign(_) | Stmt::AnnAssign(_) | Stmt::TypeAlias(_) => self.assignment(statement),
-            Stmt::AugAssign(update) if self.update(update) => return,
-            Stmt::AugAssign(_) => {}
+            Stmt::AugAssign(update) if self.is_export_list(&update.target) => {
+                return self.add_to_all(&update.value);
+            }
+            Stmt::AugAssign(update) => self.update(update),
             Stmt::Delete(delete) => delete.targets.iter().for_each(|it| self.delete(it)),
             Stmt::Assert(assertion) => {
                 self.condition(&assertion.test);
@@ -116,7 +119,7 @@ impl Lowering<'_> {
         let lowered = lower(self);
         if self.is_at_top() {
             let parts = parts.iter().map(|part| part.map(ComparableExpr::from));
-            let is_call = |node: &crate::facts::Node| node.op == Op::Call;
+            let is_call = |node: &Node| node.op == Op::Call;
             let first_call = self.code.nodes[first_node..].iter().position(is_call);
             let first_node = first_call.map_or(self.code.nodes.len(), |it| first_node + it);
             self.account_for(Vec::from_iter(parts), first_node);
@@ -138,7 +141,7 @@ impl Lowering<'_> {
             let otherwise = match test {
                 Some(test) if is_for_checkers && position == 0 => self.condition(test).otherwise,
                 Some(test) => self.head(&[Some(test)], |this| this.condition(test).otherwise),
-                None => dead(),
+                None => Flow::dead(),
             };
             let mut asked = self.code.nodes[first_node..].iter();
             self.context.is_tentative |= asked.any(|node| self.code.text(node.name) == "hasattr");
@@ -183,7 +186,7 @@ impl Lowering<'_> {
             let test = &*repeat.test;
             let failed = this.head(&[Some(test)], |this| this.condition(test));
             if failed.value == Id::TRUE {
-                dead()
+                Flow::dead()
             } else {
                 failed.otherwise
             }
@@ -285,7 +288,9 @@ impl Lowering<'_> {
                 let value = this.expression(manager);
                 let is_async = with.is_async;
                 let entered = this.node(Op::Enter { is_async }, "", &[value], manager.start());
-                target.inspect(|target| this.assign(target, entered));
+                if let Some(target) = target {
+                    this.assign(target, entered);
+                }
             });
             let call = manager.as_call_expr();
             is_expected |=
@@ -323,12 +328,6 @@ impl Lowering<'_> {
             self.meet(end);
         }
     }
-}
-
-fn dead() -> Flow {
-    let mut flow = Flow::default();
-    flow.is_dead = true;
-    flow
 }
 
 fn is_main_guard(test: &Expr) -> bool {

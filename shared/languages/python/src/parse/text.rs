@@ -1,13 +1,13 @@
 //! What comes from a file's text rather than its tree: lines, comments and signatures.
 
 use std::cell::{Cell, RefCell};
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 
 use codewake_engine::graph::Hashes;
 use itertools::Itertools;
 use ruff_python_ast::token::{Token, TokenKind};
 use ruff_text_size::{Ranged, TextLen, TextRange, TextSize};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
+use rustc_hash::{FxHashMap, FxHasher};
 use smol_str::{SmolStr, format_smolstr};
 
 use super::reuse::Passages;
@@ -211,8 +211,4 @@ impl<'a> Text<'a> {
         let keyword = self.tokens.get(position.saturating_sub(keywords));
         keyword.map_or(name, |token| token.start().min(name))
     }
-}
-
-pub fn hash(value: impl Hash) -> u64 {
-    FxBuildHasher.hash_one(value)
 }

@@ -12,28 +12,24 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::format_smolstr;
 
 use crate::facts::{Source, UnitKind};
-use crate::parse;
 use crate::types::{Module, Object, Place, Type, UnitRef};
+use crate::{ids, parse};
 
-struct Stub {
+/// The signatures of one module.
+struct Section {
     text: &'static str,
     parsed: OnceLock<File<Source>>,
 }
 
-static STUBS: LazyLock<FxHashMap<&str, Stub>> = LazyLock::new(|| {
-    let sections = include_str!("signatures.txt").split('§');
-    let stub = |(name, text): (&'static str, _)| {
-        (
-            name.trim(),
-            Stub {
-                text,
-                parsed: OnceLock::new(),
-            },
-        )
+static SECTIONS: LazyLock<FxHashMap<&str, Section>> = LazyLock::new(|| {
+    let named = |section: &'static str| {
+        let (name, text) = section.split_once('\n')?;
+        let parsed = OnceLock::new();
+        Some((name.trim(), Section { text, parsed }))
     };
-    sections
-        .filter_map(|section| section.split_once('\n'))
-        .map(stub)
+    include_str!("signatures.txt")
+        .split('§')
+        .filter_map(named)
         .collect()
 });
 
@@ -47,15 +43,7 @@ static CLASSES: LazyLock<FxHashMap<&str, Object>> = LazyLock::new(|| {
         .filter(|it| it.unit.kind == UnitKind::Class)
         .map(UnitRef::definition);
     classes
-        .map(|class| {
-            (
-                class.name(),
-                Object {
-                    class,
-                    arguments: &[],
-                },
-            )
-        })
+        .map(|class| (class.name(), Object::bare(class)))
         .collect()
 });
 
@@ -70,16 +58,16 @@ static BUILTINS: LazyLock<FxHashMap<&str, String>> = LazyLock::new(|| {
 static MODULES: LazyLock<FxHashSet<&str>> =
     LazyLock::new(|| include_str!("modules.txt").split_whitespace().collect());
 
-/// Whether the standard library has a top-level module of this name.
-pub fn is_module(name: &str) -> bool {
-    MODULES.contains(name)
+/// Whether a dotted name starts with one of the standard library's top-level modules.
+pub fn has(dotted: &str) -> bool {
+    MODULES.contains(ids::top_package(dotted))
 }
 
 /// What a dotted name that the tree lacks stands for.
 pub fn import(dotted: &str) -> Type<'_> {
     match (module(dotted), dotted.strip_prefix('_')) {
         (Some(module), _) => Type::Module(module),
-        (None, Some(bare)) if STUBS.contains_key(bare) => Type::Outside(bare),
+        (None, Some(bare)) if SECTIONS.contains_key(bare) => Type::Outside(bare),
         (None, _) => Type::Outside(dotted),
     }
 }
@@ -90,9 +78,9 @@ pub fn module(dotted: &str) -> Option<Module<'static>> {
         "collections.abc" | "typing_extensions" => "typing",
         other => other,
     };
-    let stub = STUBS.get(name)?;
-    Some(Module(stub.parsed.get_or_init(|| {
-        let (source, gaps) = parse::parse(stub.text, None);
+    let section = SECTIONS.get(name)?;
+    Some(Module(section.parsed.get_or_init(|| {
+        let (source, gaps) = parse::parse(section.text, None);
         File::new(format_smolstr!("/{name}"), &Facts::code(source, gaps))
     })))
 }
@@ -120,9 +108,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_stub_parses() {
-        assert!(STUBS.len() > 10);
-        for name in STUBS.keys() {
+    fn every_section_parses() {
+        assert!(SECTIONS.len() > 10);
+        for name in SECTIONS.keys() {
             assert!(!module(name).unwrap().0.is_incomplete, "{name}");
         }
     }

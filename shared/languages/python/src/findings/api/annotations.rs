@@ -3,28 +3,23 @@
 use super::Judge;
 use crate::check::Checker;
 use crate::facts::{Flags, Id};
-use crate::ids;
 use crate::types::{Place, Type};
+use crate::{ids, standard};
 
 impl<'a> Judge<'_, 'a> {
     /// Python enforces no annotation, so one that has nothing in common with the old is a doubt.
     pub fn compare_annotations(&mut self, name: &str, old: Place<'a>, new: Place<'a>) {
-        let annotation = |holder: Place<'a>| holder.beside(holder.operands()[0]);
         // A coroutine's annotation is of what awaiting it gives.
-        let is_async =
-            |function: Place<'a>| function.code().flags(function.id).contains(Flags::ASYNC);
-        if annotation(old).id != Id::NONE
+        let is_async = |function: Place<'a>| function.flags().contains(Flags::ASYNC);
+        if old.annotation().id != Id::NONE
             && is_async(old) == is_async(new)
-            && self.are_disjoint(annotation(old), annotation(new))
+            && self.are_disjoint(old.annotation(), new.annotation())
         {
             self.doubt(format!("`{name}` is said to return another type."));
         }
-        for was in old.operands()[2..].iter().map(|&it| old.beside(it)) {
-            let is = new.operands()[2..]
-                .iter()
-                .map(|&it| new.beside(it))
-                .find(|is| is.name() == was.name());
-            if is.is_some_and(|is| self.are_disjoint(annotation(was), annotation(is))) {
+        for was in old.parameters() {
+            let is = new.parameters().find(|is| is.name() == was.name());
+            if is.is_some_and(|is| self.are_disjoint(was.annotation(), is.annotation())) {
                 self.doubt(format!(
                     "`{name}` is said to take another type for `{}`.",
                     was.name()
@@ -69,14 +64,12 @@ fn classes_of<'a>(checker: &mut Checker<'a>, annotation: Place<'a>) -> Option<Ve
     let names = |member: &Type<'a>| {
         let class = match *member {
             Type::None => return Some(vec!["None"]),
-            Type::Tuple(_) => crate::standard::class("tuple"),
+            Type::Tuple(_) => standard::class("tuple"),
             Type::Instance(object) if !object.class.is_standard("object") => object.class,
             _ => return None,
         };
         let lineage = checker.lineage(class);
-        let classes = [class]
-            .into_iter()
-            .chain(lineage.ancestors.iter().map(|it| it.class));
+        let classes = [class].into_iter().chain(lineage.ancestor_classes());
         let names = classes.map(|it| {
             if it.is_standard("float") {
                 "int"

@@ -4,7 +4,7 @@ use super::classes::Class;
 use super::{Judge, is_same_outside, rules};
 use crate::check::Lineage;
 use crate::ids;
-use crate::types::{Module, Place};
+use crate::types::Place;
 
 impl<'a> Judge<'_, 'a> {
     /// Gives the ancestors that it reports as lost.
@@ -35,12 +35,11 @@ impl<'a> Judge<'_, 'a> {
                 .any(|&heir| self.sides.old.is_subclass(heir, base));
             let is_nominal = base.unit.is_own()
                 || !self.sides.old.lineage(base).is_protocol && !base.is_standard("NamedTuple");
-            if is_told
-                || is_nominal && !base.name().starts_with('_') && !self.still_extends(new, base)
+            if is_told {
+                lost.push(base);
+            } else if is_nominal && !base.name().starts_with('_') && !self.still_extends(new, base)
             {
-                if !is_told {
-                    lose(self, base.name());
-                }
+                lose(self, base.name());
                 lost.push(base);
             }
         }
@@ -68,8 +67,8 @@ impl<'a> Judge<'_, 'a> {
 
     /// Whether a class extends what an earlier class's name stands for now.
     fn still_extends(&mut self, class: Class<'a>, base: Place<'a>) -> bool {
-        let file = self.sides.new.program.files.get(base.unit.module.path());
-        let now = file.and_then(|file| self.sides.new.global(Module(file), base.name()));
+        let module = self.sides.new.program.module(base.unit.module.path());
+        let now = module.and_then(|module| self.sides.new.global(module, base.name()));
         let now = now.and_then(|value| self.sides.new.denoted(value.ty).class());
         class
             .classes()

@@ -1,5 +1,7 @@
 //! Compares two versions of a class, member by member.
 
+use std::ptr;
+
 use itertools::Itertools;
 
 use super::records::Record;
@@ -31,7 +33,7 @@ impl<'a> Class<'a> {
     pub fn classes(self) -> impl Iterator<Item = Place<'a>> {
         [self.place]
             .into_iter()
-            .chain(self.lineage.ancestors.iter().map(|it| it.class))
+            .chain(self.lineage.ancestor_classes())
     }
 
     /// The names that it has from the tree's own code, each once.
@@ -75,8 +77,7 @@ pub fn is_public(name: &str) -> bool {
 fn nearest<'a>(checker: &mut Checker<'a>, class: Class<'a>, name: &str) -> Option<Found<'a>> {
     let mut stored = None;
     for class in class.classes() {
-        let arguments = &[];
-        match checker.own_member(Object { class, arguments }, name) {
+        match checker.own_member(Object::bare(class), name) {
             // What a method assigns to `self` goes through an inherited property.
             Some(found) if found.is_stored() => stored = stored.or(Some(found)),
             Some(found) => return Some(found),
@@ -131,9 +132,10 @@ impl<'a> Judge<'_, 'a> {
             Class::of(&mut self.sides.old, old),
             Class::of(&mut self.sides.new, new),
         );
+        // Classes that are made of the very same files cannot differ.
         let text = |class: Place<'a>| {
             (
-                std::sync::Arc::as_ptr(&class.unit.module.0.module),
+                ptr::from_ref(class.unit.module.source()),
                 &class.unit.unit.id,
             )
         };
@@ -299,5 +301,8 @@ fn calls_super(method: Value, name: &str) -> bool {
         (Op::Call, _, &[callee, ..]) => code.name(callee) == "super",
         (op, ..) => op == Op::Super,
     };
-    code.ids().any(|id| matches!(code.read(id), (Op::Attribute, member, &[object]) if member == name && is_super(object)))
+    code.ids().any(|id| match code.read(id) {
+        (Op::Attribute, member, &[object]) => member == name && is_super(object),
+        _ => false,
+    })
 }

@@ -1,8 +1,10 @@
 //! Compares how two versions of a class are made, by `__init__` or from their fields.
 
+use codewake_modular::parameters::Parameter;
 use itertools::Itertools;
 
 use super::classes::{Class, is_public};
+use super::functions::Signatures;
 use super::{Judge, rules};
 use crate::facts::Id;
 use crate::ids;
@@ -36,16 +38,7 @@ impl<'a> Judge<'_, 'a> {
         );
         let (mut was, is) = match signatures {
             (Some(was), Some(is)) => (was, is),
-            (None, Some(is))
-                if is
-                    .iter()
-                    .filter(|it| !it.passing.has_position() && !it.passing.has_keyword())
-                    .count()
-                    == 2
-                    && !is.iter().any(|it| it.is_required()) =>
-            {
-                return;
-            }
+            (None, Some(is)) if takes_anything(&is) => return,
             (Some(was), None) if was.is_empty() && !new.lineage.is_open => return,
             (None, None) => return self.compare_open_fields(old, new),
             _ => {
@@ -86,19 +79,17 @@ impl<'a> Judge<'_, 'a> {
                 && old.members().contains(&name)
                 && !new.members().contains(&name)
         };
-        if was.iter().any(|it| is_gone(it.name)) {
-            was.retain(|it| !is_gone(it.name));
-        }
+        was.retain(|it| !is_gone(it.name));
         let is_sure = self.is_sure(old.place.unit, new.place.unit);
         let own = functions
             .0
             .filter(|it| it.unit.owner() == old.place.unit.unit.id);
-        self.compare_signatures(
-            own.map_or(subject, Into::into),
-            &class,
-            (&was, &is),
+        let signatures = Signatures {
+            old: &was,
+            new: &is,
             is_sure,
-        );
+        };
+        self.compare_signatures(own.map_or(subject, Into::into), &class, signatures);
     }
 
     /// A base such as pydantic's makes a constructor of a class's fields.
@@ -131,4 +122,10 @@ impl<'a> Judge<'_, 'a> {
             }
         }
     }
+}
+
+/// Whether there are both `*args` and `**kwargs`, and nothing is required.
+fn takes_anything(parameters: &[Parameter]) -> bool {
+    let is_rest = |it: &&Parameter| !it.passing.has_position() && !it.passing.has_keyword();
+    parameters.iter().filter(is_rest).count() == 2 && !parameters.iter().any(Parameter::is_required)
 }

@@ -127,7 +127,7 @@ pub fn public_names<'a>(checker: &mut Checker<'a>, module: Module<'a>) -> Vec<&'
     let version = module
         .body()
         .and_then(|body| Some(body.at(body.unit.binding("__version__")?.value)));
-    if version.is_some_and(|it| is_package || it.code().op(it.id) == Op::Variable) {
+    if version.is_some_and(|it| is_package || it.op() == Op::Variable) {
         names.push("__version__");
     }
     names.sort_unstable();

@@ -9,6 +9,14 @@ use crate::ids;
 use crate::special::Special;
 use crate::types::{Type, UnitRef};
 
+/// Two versions of a list of parameters.
+pub struct Signatures<'p> {
+    pub old: &'p [Parameter<'p>],
+    pub new: &'p [Parameter<'p>],
+    /// No new decorator could make up for a difference.
+    pub is_sure: bool,
+}
+
 impl<'a> Judge<'_, 'a> {
     /// `new` may be a class.
     pub fn compare_functions(&mut self, old: UnitRef<'a>, new: UnitRef<'a>) {
@@ -41,8 +49,12 @@ impl<'a> Judge<'_, 'a> {
                 "The overloads of `{name}` changed, and cannot be compared."
             ));
         };
-        let is_sure = self.is_sure(old, new);
-        self.compare_signatures(old.into(), &name, (&before, &after), is_sure);
+        let signatures = Signatures {
+            old: &before,
+            new: &after,
+            is_sure: self.is_sure(old, new),
+        };
+        self.compare_signatures(old.into(), &name, signatures);
         if let Some((old, new)) =
             implementation(old.definition()).zip(implementation(new.definition()))
         {
@@ -104,7 +116,7 @@ impl<'a> Judge<'_, 'a> {
             return false;
         };
 
-        match checker.annotated(function.beside(function.operands()[0])) {
+        match checker.annotated(function.annotation()) {
             Type::Instance(result) if was_async => checker.find(result.class, method).is_some(),
             // Any other class may have offered more than the protocol.
             Type::Instance(result) => protocols.iter().any(|it| result.class.is_standard(it)),
@@ -118,13 +130,8 @@ impl<'a> Judge<'_, 'a> {
             || self.sides.new.is_faithful(new)
     }
 
-    pub fn compare_signatures(
-        &mut self,
-        subject: Subject<'a>,
-        name: &str,
-        (old, new): (&[Parameter], &[Parameter]),
-        is_sure: bool,
-    ) {
+    pub fn compare_signatures(&mut self, subject: Subject<'a>, name: &str, signatures: Signatures) {
+        let Signatures { old, new, is_sure } = signatures;
         let mut mismatches = parameters::mismatches(old, new);
         if mismatches.is_empty() && !parameters::mismatches(new, old).is_empty() {
             self.grow();
@@ -206,7 +213,10 @@ fn is_command(function: UnitRef) -> bool {
     let code = &function.unit.code;
     let is_among = |names: &[&str]| {
         let mut decorators = function.unit.decorators();
-        decorators.any(|it| matches!(code.read(it), (Op::Call, _, &[maker, ..]) if names.contains(&code.name(maker))))
+        decorators.any(|it| match code.read(it) {
+            (Op::Call, _, &[maker, ..]) => names.contains(&code.name(maker)),
+            _ => false,
+        })
     };
     is_among(&["command", "group"]) && is_among(&["option", "argument"])
 }
@@ -219,17 +229,14 @@ fn takes_receiver(function: UnitRef) -> bool {
 
 fn overloads(function: UnitRef) -> usize {
     let group = function.definition();
-    let parts = group
-        .operands()
-        .iter()
-        .filter(|_| group.code().op(group.id) == Op::Group);
+    let parts = group.operands().iter().filter(|_| group.op() == Op::Group);
     parts
         .filter(|&&part| group.code().flags(part).contains(Flags::OVERLOAD))
         .count()
 }
 
 fn has_result(function: UnitRef) -> bool {
-    implementation(function.definition()).is_some_and(|it| it.operands()[0].written().is_some())
+    implementation(function.definition()).is_some_and(|it| it.annotation().written().is_some())
 }
 
 /// Syntax passes a special method's arguments by position.

@@ -45,6 +45,18 @@ struct Subject<'a> {
     id: &'a str,
 }
 
+impl Subject<'_> {
+    fn node_id(self) -> SmolStr {
+        ids::declaration(self.module.path(), self.id)
+    }
+}
+
+impl<'a> From<Module<'a>> for Subject<'a> {
+    fn from(module: Module<'a>) -> Self {
+        Self { module, id: "" }
+    }
+}
+
 impl<'a> From<UnitRef<'a>> for Subject<'a> {
     fn from(declared: UnitRef<'a>) -> Self {
         Self {
@@ -72,10 +84,7 @@ pub(super) fn compare(sides: &mut Sides, update: &Update<Program>, inquiry: &Inq
 
 impl<'a> Judge<'_, 'a> {
     fn report(&mut self, subject: Subject<'a>, rule: Rule, reason: String) {
-        let (comparison, id) = (
-            self.inquiry.comparison,
-            ids::declaration(subject.module.path(), subject.id),
-        );
+        let (comparison, id) = (self.inquiry.comparison, subject.node_id());
         // What a parser makes of a syntax error is a guess.
         let present =
             [subject.module.path(), &self.file].map(|it| self.sides.new.program.files.get(it));
@@ -107,8 +116,7 @@ impl<'a> Judge<'_, 'a> {
     /// Whether a declaration is still there under its name, in whatever file.
     fn survives(&self, subject: Subject) -> bool {
         let view = self.inquiry.comparison;
-        let Some(node) = view.find_before(&ids::declaration(subject.module.path(), subject.id))
-        else {
+        let Some(node) = view.find_before(&subject.node_id()) else {
             return false;
         };
         let mut edits = self.inquiry.edits.iter();
@@ -118,8 +126,7 @@ impl<'a> Judge<'_, 'a> {
 
     /// Notes that a declaration's name may work without it, so that no document is blamed for it.
     fn outlive(&mut self, subject: Subject) {
-        let id = ids::declaration(subject.module.path(), subject.id);
-        let node = self.inquiry.comparison.find_before(&id);
+        let node = self.inquiry.comparison.find_before(&subject.node_id());
         self.findings.still_answered.extend(node);
     }
 

@@ -34,11 +34,7 @@ impl<'a> Judge<'_, 'a> {
             .collect();
         let (mut removed, mut kept) = (Vec::<&SmolStr>::new(), BTreeSet::new());
         for (name, old) in &earlier {
-            let new = after
-                .files
-                .get(old.path())
-                .map(Module)
-                .or_else(|| by_name.remove(name));
+            let new = after.module(old.path()).or_else(|| by_name.remove(name));
             self.import_path = name.clone();
             self.file = new.unwrap_or(*old).0.path.clone();
             match new {
@@ -46,10 +42,7 @@ impl<'a> Judge<'_, 'a> {
                     kept.insert(new.path());
                     self.compare_names(*old, new);
                 }
-                None if removed.iter().any(|package| {
-                    name.strip_prefix(package.as_str())
-                        .is_some_and(|it| it.starts_with('.'))
-                }) => {}
+                None if removed.iter().any(|package| is_below(name, package)) => {}
                 None => removed.extend(self.remove_module(*old).then_some(name)),
             }
         }
@@ -73,7 +66,7 @@ impl<'a> Judge<'_, 'a> {
                 .program
                 .files
                 .has_directory(path::directory(stem));
-        if !old.0.module.has_effects && public_names(&mut self.sides.old, old).is_empty() {
+        if !old.source().has_effects && public_names(&mut self.sides.old, old).is_empty() {
             return false;
         }
 
@@ -82,10 +75,7 @@ impl<'a> Judge<'_, 'a> {
             self.doubt(format!("The module `{name}` is compiled now."));
         } else {
             self.report(
-                Subject {
-                    module: old,
-                    id: "",
-                },
+                old.into(),
                 rules::MODULE_REMOVED,
                 format!("The module `{name}` was removed."),
             );
@@ -108,7 +98,7 @@ impl<'a> Judge<'_, 'a> {
             ));
         }
 
-        let served = old.0.module.served.iter().flat_map(|it| &it.names);
+        let served = old.source().served.iter().flat_map(|it| &it.names);
         for name in served.filter(|name| !name.starts_with('_')) {
             if !was.contains(&name.as_str()) && self.sides.old.global(old, name).is_none() {
                 self.compare_served(old, new, name);
@@ -130,29 +120,19 @@ impl<'a> Judge<'_, 'a> {
                 continue;
             }
 
-            let subject = subject_of(before).unwrap_or(Subject {
-                module: old,
-                id: "",
-            });
+            let subject = subject_of(before).unwrap_or(old.into());
             let is_unreal = |module: Module| {
                 module
                     .body()
                     .and_then(|it| it.unit.binding(name))
                     .is_some_and(|it| it.is_unreal)
             };
-            let is_served = new.0.module.served.is_some();
-            match self
-                .sides
-                .new
-                .global(new, name)
-                .filter(|_| !is_unreal(new) || is_unreal(old) || is_served)
-            {
+            let is_real = !is_unreal(new) || is_unreal(old) || new.source().served.is_some();
+            let is_unlisted = !name.starts_with('_')
+                && lists.is_some_and(|(was, is)| was.lists(name) && is.is_whole && !is.lists(name));
+            match self.sides.new.global(new, name).filter(|_| is_real) {
                 None => self.remove_name(subject, new, name),
-                Some(_)
-                    if lists.is_some_and(|(was, is)| {
-                        was.lists(name) && is.is_whole && !is.lists(name)
-                    }) && !name.starts_with('_') =>
-                {
+                Some(_) if is_unlisted => {
                     let reason = format!(
                         "`{name}` is no longer in the `__all__` of `{}`.",
                         self.import_path
@@ -181,8 +161,7 @@ impl<'a> Judge<'_, 'a> {
     /// A name that only `__getattr__` or a submodule supplied.
     fn compare_served(&mut self, old: Module<'a>, new: Module<'a>, name: &'a str) {
         let was_served = old
-            .0
-            .module
+            .source()
             .served
             .as_ref()
             .is_some_and(|served| served.mentions(name));
@@ -190,19 +169,12 @@ impl<'a> Judge<'_, 'a> {
             && self.sides.old.submodule(old, name).is_none()
             && self.sides.new.global(new, name).is_none()
         {
-            self.remove_name(
-                Subject {
-                    module: old,
-                    id: "",
-                },
-                new,
-                name,
-            );
+            self.remove_name(old.into(), new, name);
         }
     }
 
     fn remove_name(&mut self, subject: Subject<'a>, new: Module<'a>, name: &'a str) {
-        let (module, served) = (self.import_path.clone(), new.0.module.served.as_ref());
+        let (module, served) = (self.import_path.clone(), new.source().served.as_ref());
         if served.is_some_and(|served| served.mentions(name))
             || self.sides.new.submodule(new, name).is_some() && subject.id.is_empty()
         {
@@ -228,6 +200,12 @@ impl<'a> Judge<'_, 'a> {
             false => self.report(subject, rules::REMOVED, format!("`{name}` was removed.")),
         }
     }
+}
+
+fn is_below(module: &str, package: &str) -> bool {
+    module
+        .strip_prefix(package)
+        .is_some_and(|rest| rest.starts_with('.'))
 }
 
 /// The modules outside the tree whose names a package takes over.

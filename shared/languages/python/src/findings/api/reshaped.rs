@@ -7,7 +7,6 @@ use codewake_modular::parameters::{self, Mismatch, Parameter, Passing};
 use super::Judge;
 use super::functions::signature;
 use crate::program::Program;
-use crate::types::Module;
 use crate::{NAME, ids};
 
 impl<'a> Judge<'_, 'a> {
@@ -26,7 +25,7 @@ impl<'a> Judge<'_, 'a> {
         {
             let symbol = comparison.latest(edit.node);
             let id = ids::local(&symbol.id);
-            let unit = |program: &'a Program| Module(program.files.get(&symbol.path)?).unit(id);
+            let unit = |program: &'a Program| program.module(&symbol.path)?.unit(id);
             let Some((old, new)) = unit(before)
                 .zip(unit(after))
                 .filter(|_| symbol.language == NAME.id)

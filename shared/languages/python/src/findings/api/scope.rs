@@ -1,16 +1,15 @@
 //! Which modules a change can show through, so that the rest need no comparing.
 
 use std::collections::BTreeSet;
-use std::hash::BuildHasher;
 
 use codewake_engine::graph::{Ix, Relation, Symbol, Traits, View};
 use codewake_engine::language::Inquiry;
 use codewake_engine::link::Update;
 use codewake_modular::File;
 use itertools::{EitherOrBoth, Itertools};
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use crate::facts::{Source, Unit, UnitKind};
+use crate::facts::{Source, Unit, UnitKind, hash};
 use crate::program::Program;
 use crate::{ids, lookup};
 
@@ -148,7 +147,7 @@ fn surface(unit: &Unit) -> u64 {
         .iter()
         .map(|it| (unit.code.text(it.name), it.is_unreal));
     let decorators = unit.decorators().count();
-    FxBuildHasher.hash_one((
+    hash((
         unit.kind,
         hashes.header,
         body,

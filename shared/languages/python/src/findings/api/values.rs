@@ -1,5 +1,6 @@
 //! Compares what a name stood for with what it does, by their kinds.
 
+use super::functions::Signatures;
 use super::records::Record;
 use super::{Judge, Subject, is_same_outside, rules};
 use crate::check::{Checker, parameters_of};
@@ -38,17 +39,14 @@ impl<'a> Item<'a> {
             }
             _ => None,
         };
-        match (
-            definition
-                .or(held)
-                .filter(|_| !accessors.intersects(Flags::ACCESSOR)),
-            outside,
-        ) {
+        if accessors.intersects(Flags::ACCESSOR) {
+            return Self::Property {
+                is_settable: accessors.contains(Flags::SETTER),
+            };
+        }
+        match (definition.or(held), outside) {
             (Some(class), _) if class.unit.kind == UnitKind::Class => Self::Class(class),
             (Some(function), _) => Self::Function(function),
-            _ if accessors.intersects(Flags::ACCESSOR) => Self::Property {
-                is_settable: accessors.contains(Flags::SETTER),
-            },
             (None, Some(path)) => Self::Outside(path),
             (None, None) => Self::Value(value.ty),
         }
@@ -94,11 +92,12 @@ impl<'a> Judge<'_, 'a> {
             (Item::Value(Type::Function(old)), Item::Value(Type::Function(new)))
                 if old.place.name().is_empty() && new.place.name().is_empty() =>
             {
-                let lambdas = (
-                    parameters_of(old.place, false),
-                    parameters_of(new.place, false),
-                );
-                self.compare_signatures(subject, name, (&lambdas.0, &lambdas.1), true);
+                let lambdas = Signatures {
+                    old: &parameters_of(old.place, false),
+                    new: &parameters_of(new.place, false),
+                    is_sure: true,
+                };
+                self.compare_signatures(subject, name, lambdas);
             }
             (Item::Outside(old), Item::Outside(new)) if is_same_outside(old, new) => {}
             (Item::Value(_), Item::Property { is_settable: false }) if !name.ends_with("__") => {
