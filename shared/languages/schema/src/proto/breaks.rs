@@ -98,10 +98,8 @@ impl<'a> Judge<'a> {
             None => None,
         };
 
-        let heir = holder.and_then(|it| self.after.by_number.get(&(it.path, old.slot()?)));
-        let heir = heir
-            .copied()
-            .filter(|&it| self.before.namesake(it).is_none());
+        let heir = holder.and_then(|it| self.after.with_number_of(old, it.path));
+        let heir = heir.filter(|&it| self.before.namesake(it).is_none());
         let name = &old.entry().name;
         let is_value = matches!(old.entry().contract, Some(Contract::Value(_)));
         if let Some(new) = heir {

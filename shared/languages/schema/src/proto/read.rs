@@ -14,6 +14,7 @@ use prost_types::{
     DescriptorProto, EnumDescriptorProto, FieldDescriptorProto, FileDescriptorProto,
     ServiceDescriptorProto,
 };
+use smol_str::SmolStr;
 
 use super::names::{Types, dotted, lower_camel_case};
 use super::{Contract, Field};
@@ -67,11 +68,8 @@ pub fn read(text: &str) -> Facts {
         entries: Vec::new(),
     };
     let root = Site::default();
-    reader.types_at(
-        &root,
-        (tag::FILE_MESSAGES, &file.message_type),
-        (tag::FILE_ENUMS, &file.enum_type),
-    );
+    reader.messages(&root, tag::FILE_MESSAGES, &file.message_type);
+    reader.enumerations(&root, tag::FILE_ENUMS, &file.enum_type);
     reader.extensions(&root, tag::FILE_EXTENSIONS, &file.extension);
     for (number, service) in file.service.iter().enumerate() {
         reader.service(
@@ -109,7 +107,7 @@ fn as_proto3(text: &str) -> Cow<'_, str> {
     }
 }
 
-fn placing_options(file: &FileDescriptorProto) -> Vec<(smol_str::SmolStr, String)> {
+fn placing_options(file: &FileDescriptorProto) -> Vec<(SmolStr, String)> {
     let options = file.options.iter().flat_map(|it| &it.uninterpreted_option);
     let placing = options.filter_map(|option| {
         let name = option.name.first()?.name_part.as_str();
@@ -146,6 +144,15 @@ impl Site {
     }
 }
 
+/// What a declaration says, wherever it is.
+struct Declaration {
+    kind: NodeKind,
+    signature: String,
+    header_hash: u64,
+    body_hash: u64,
+    contract: Contract,
+}
+
 /// It recurses once for each level of messages, of which the parser allows 31.
 struct Reader<'a> {
     file: &'a FileDescriptorProto,
@@ -156,17 +163,9 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn types_at(
-        &mut self,
-        site: &Site,
-        (message_tag, messages): (i32, &[DescriptorProto]),
-        (enum_tag, enums): (i32, &[EnumDescriptorProto]),
-    ) {
+    fn messages(&mut self, site: &Site, tag: i32, messages: &[DescriptorProto]) {
         for (number, message) in messages.iter().enumerate().filter(|(_, it)| !is_map(it)) {
-            self.message(site.child(message_tag, number, message.name()), message);
-        }
-        for (number, declared) in enums.iter().enumerate() {
-            self.enumeration(site.child(enum_tag, number, declared.name()), declared);
+            self.message(site.child(tag, number, message.name()), message);
         }
     }
 
@@ -176,9 +175,14 @@ impl Reader<'_> {
             .iter()
             .map(|it| it.start()..=it.end() - 1);
         let contract = Contract::Numbering(reserved.collect());
-        let rest = digest(&(&message.options, &message.reserved_name, &contract));
-        let signature = format!("message {}", message.name());
-        self.add(&mut site, NodeKind::Struct, signature, (0, rest), contract);
+        let declaration = Declaration {
+            kind: NodeKind::Struct,
+            signature: format!("message {}", message.name()),
+            header_hash: 0,
+            body_hash: digest(&(&message.options, &message.reserved_name, &contract)),
+            contract,
+        };
+        self.add(&mut site, declaration);
 
         for (number, field) in message.field.iter().enumerate() {
             self.field(
@@ -188,8 +192,8 @@ impl Reader<'_> {
             );
         }
         self.extensions(&site, tag::NESTED_EXTENSIONS, &message.extension);
-        let messages = (tag::NESTED_MESSAGES, &message.nested_type[..]);
-        self.types_at(&site, messages, (tag::NESTED_ENUMS, &message.enum_type));
+        self.messages(&site, tag::NESTED_MESSAGES, &message.nested_type);
+        self.enumerations(&site, tag::NESTED_ENUMS, &message.enum_type);
     }
 
     fn extensions(&mut self, site: &Site, tag: i32, fields: &[FieldDescriptorProto]) {
@@ -236,16 +240,20 @@ impl Reader<'_> {
             ..
         } = &contract;
         let signature = format!("{label} {type_name} {} = {number}", field.name());
-        let header = digest(&(label, type_name, number, oneof, &field.extendee));
-        let rest = digest(&(&field.options, &field.default_value, &field.json_name));
-        let signature = signature.trim_start().to_owned();
-        self.add(
-            &mut site,
-            NodeKind::Field,
-            signature,
-            (header, rest),
-            Contract::Field(contract),
-        );
+        let declaration = Declaration {
+            kind: NodeKind::Field,
+            signature: signature.trim_start().to_owned(),
+            header_hash: digest(&(label, type_name, number, oneof, &field.extendee)),
+            body_hash: digest(&(&field.options, &field.default_value, &field.json_name)),
+            contract: Contract::Field(contract),
+        };
+        self.add(&mut site, declaration);
+    }
+
+    fn enumerations(&mut self, site: &Site, tag: i32, enums: &[EnumDescriptorProto]) {
+        for (number, declared) in enums.iter().enumerate() {
+            self.enumeration(site.child(tag, number, declared.name()), declared);
+        }
     }
 
     fn enumeration(&mut self, mut site: Site, declared: &EnumDescriptorProto) {
@@ -254,34 +262,37 @@ impl Reader<'_> {
             .iter()
             .map(|it| it.start()..=it.end());
         let contract = Contract::Numbering(reserved.collect());
-        let rest = digest(&(&declared.options, &declared.reserved_name, &contract));
-        let signature = format!("enum {}", declared.name());
-        self.add(&mut site, NodeKind::Enum, signature, (0, rest), contract);
+        let declaration = Declaration {
+            kind: NodeKind::Enum,
+            signature: format!("enum {}", declared.name()),
+            header_hash: 0,
+            body_hash: digest(&(&declared.options, &declared.reserved_name, &contract)),
+            contract,
+        };
+        self.add(&mut site, declaration);
 
         for (position, value) in declared.value.iter().enumerate() {
             let mut site = site.child(tag::MEMBERS, position, value.name());
-            let signature = format!("{} = {}", value.name(), value.number());
-            let hashes = (digest(&value.number), digest(&value.options));
-            self.add(
-                &mut site,
-                NodeKind::Field,
-                signature,
-                hashes,
-                Contract::Value(value.number()),
-            );
+            let declaration = Declaration {
+                kind: NodeKind::Field,
+                signature: format!("{} = {}", value.name(), value.number()),
+                header_hash: digest(&value.number),
+                body_hash: digest(&value.options),
+                contract: Contract::Value(value.number()),
+            };
+            self.add(&mut site, declaration);
         }
     }
 
     fn service(&mut self, mut site: Site, service: &ServiceDescriptorProto) {
-        let signature = format!("service {}", service.name());
-        let hashes = (0, digest(&service.options));
-        self.add(
-            &mut site,
-            NodeKind::Interface,
-            signature,
-            hashes,
-            Contract::Service,
-        );
+        let declaration = Declaration {
+            kind: NodeKind::Interface,
+            signature: format!("service {}", service.name()),
+            header_hash: 0,
+            body_hash: digest(&service.options),
+            contract: Contract::Service,
+        };
+        self.add(&mut site, declaration);
 
         for (number, method) in service.method.iter().enumerate() {
             let side = |streams: bool, name| {
@@ -290,28 +301,20 @@ impl Reader<'_> {
             };
             let request = side(method.client_streaming(), method.input_type());
             let response = side(method.server_streaming(), method.output_type());
-            let signature = format!("rpc {}({request}) returns ({response})", method.name());
-            let hashes = (digest(&(&request, &response)), digest(&method.options));
 
             let mut site = site.child(tag::MEMBERS, number, method.name());
-            self.add(
-                &mut site,
-                NodeKind::Method,
-                signature,
-                hashes,
-                Contract::Rpc { request, response },
-            );
+            let declaration = Declaration {
+                kind: NodeKind::Method,
+                signature: format!("rpc {}({request}) returns ({response})", method.name()),
+                header_hash: digest(&(&request, &response)),
+                body_hash: digest(&method.options),
+                contract: Contract::Rpc { request, response },
+            };
+            self.add(&mut site, declaration);
         }
     }
 
-    fn add(
-        &mut self,
-        site: &mut Site,
-        kind: NodeKind,
-        signature: String,
-        (header, body): (u64, u64),
-        contract: Contract,
-    ) {
+    fn add(&mut self, site: &mut Site, declaration: Declaration) {
         // The parser leaves it to the compiler to refuse a name that is declared twice.
         if !self.names.insert(site.name.clone()) {
             site.entry = site.parent;
@@ -333,21 +336,21 @@ impl Reader<'_> {
 
         site.entry = Some(self.entries.len());
         self.entries.push(Entry {
-            kind,
+            kind: declaration.kind,
             name: site.name.as_str().into(),
             parent: site.parent,
-            signature: signature.into(),
+            signature: declaration.signature.into(),
             doc_line: start_line
                 .saturating_sub(above.lines().count() as u32)
                 .max(1),
             start_line,
             end_line,
             hashes: Hashes {
-                header,
-                body,
+                header: declaration.header_hash,
+                body: declaration.body_hash,
                 comment: hash(words.filter(|word| *word != site.short_name())),
             },
-            contract: Some(contract),
+            contract: Some(declaration.contract),
         });
     }
 }

@@ -15,6 +15,14 @@ pub struct Declared<'a> {
     pub position: usize,
 }
 
+/// A number in a file, with the name of the message or enum that numbers it.
+#[derive(PartialEq, Eq, Hash)]
+struct Slot<'a> {
+    path: &'a str,
+    holder: &'a str,
+    number: i32,
+}
+
 impl<'a> Declared<'a> {
     pub fn all(path: &'a str, catalog: &'a Catalog) -> impl Iterator<Item = Self> {
         (0..catalog.entries.len()).map(move |position| Self {
@@ -40,9 +48,12 @@ impl<'a> Declared<'a> {
         }
     }
 
-    /// Its number, with the name of the message or enum that numbers it.
-    pub fn slot(self) -> Option<(&'a str, i32)> {
-        Some((self.parent()?.entry().name.as_str(), self.number()?))
+    fn slot(self) -> Option<Slot<'a>> {
+        Some(Slot {
+            path: self.path,
+            holder: self.parent()?.entry().name.as_str(),
+            number: self.number()?,
+        })
     }
 
     pub fn reserves(self, number: i32) -> bool {
@@ -55,7 +66,7 @@ impl<'a> Declared<'a> {
 pub struct Side<'a> {
     by_file: HashMap<(&'a str, &'a str), Declared<'a>>,
     by_package: HashMap<(&'a str, &'a str), Declared<'a>>,
-    pub by_number: HashMap<(&'a str, (&'a str, i32)), Declared<'a>>,
+    by_slot: HashMap<Slot<'a>, Declared<'a>>,
 }
 
 impl<'a> Side<'a> {
@@ -67,11 +78,21 @@ impl<'a> Side<'a> {
         Self {
             by_file: all.iter().map(|it| ((it.path, name(it)), *it)).collect(),
             by_package: (all.iter().map(|it| ((&*it.catalog.package, name(it)), *it))).collect(),
-            by_number: (all
+            by_slot: all
                 .iter()
-                .filter_map(|it| Some(((it.path, it.slot()?), *it))))
-            .collect(),
+                .filter_map(|it| Some((it.slot()?, *it)))
+                .collect(),
         }
+    }
+
+    /// What has the number of `other` in the file at `path`.
+    pub fn with_number_of(&self, other: Declared<'a>, path: &'a str) -> Option<Declared<'a>> {
+        self.by_slot
+            .get(&Slot {
+                path,
+                ..other.slot()?
+            })
+            .copied()
     }
 
     pub fn namesake(&self, other: Declared<'a>) -> Option<Declared<'a>> {

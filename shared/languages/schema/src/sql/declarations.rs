@@ -31,13 +31,16 @@ pub fn entries(statements: &[&[Token]]) -> Vec<Entry> {
         let Some((kind, mut rest)) = declared(statement) else {
             continue;
         };
-        let Some(name) = rest.name().filter(|&name| names.insert(name.into())) else {
+        let Some(name) = rest.name() else {
             continue;
         };
+        if !names.insert(name.into()) {
+            continue;
+        }
 
         let named = statement.len() - rest.0.len();
         let (header, items) = match kind {
-            NodeKind::Struct if rest.eat(&["("]) => (0, rest.items()),
+            NodeKind::Struct if rest.is_at_any(&["("]) => (0, Cursor(&rest.0[1..]).items()),
             _ => {
                 let is_body = |it: &Token| it.is_any(&["AS", "BEGIN"]);
                 (rest.0.iter().position(is_body).unwrap_or(0), Vec::new())
@@ -56,10 +59,14 @@ pub fn entries(statements: &[&[Token]]) -> Vec<Entry> {
         };
         entries.push(entry);
 
-        let columns = columns
+        for column in columns
             .into_iter()
-            .filter_map(|it| column(name, parent, it));
-        entries.extend(columns.filter(|column| names.insert(column.name.clone())));
+            .filter_map(|it| column(name, parent, it))
+        {
+            if names.insert(column.name.clone()) {
+                entries.push(column);
+            }
+        }
     }
     entries
 }

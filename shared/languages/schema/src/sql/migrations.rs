@@ -63,8 +63,9 @@ pub fn purpose(file: &str, exists: impl Fn(&str) -> bool) -> Option<Purpose> {
         let Some(start) = stem.strip_suffix(suffix) else {
             return false;
         };
-        let (name, extension) = file.split_at(file.len() - "down.sql".len());
-        !start.contains(char::is_alphabetic) || exists(&format!("{name}up{}", &extension[4..]))
+        let (before, ending) = file.split_at(file.len() - "down.sql".len());
+        let extension = &ending["down".len()..];
+        !start.contains(char::is_alphabetic) || exists(&format!("{before}up{extension}"))
     });
     let undoes = is_flyway('u')
         || is_paired
