@@ -1,6 +1,5 @@
 //! A repository on this machine, opened so that answers follow its files and it indexes itself.
 
-use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -51,18 +50,13 @@ impl Checkouts {
     /// A linked worktree shares its repository's index, unless it was given one of its own.
     pub fn indexed_as(&self, checkout: &git::Repository) -> Result<Location> {
         let own = location_of(checkout);
-        match checkout.linked_to().filter(|main| main.head().is_ok()) {
-            Some(main)
-                if self
-                    .backend
-                    .store()
-                    .repo(&own.repo_id())
-                    .source()?
-                    .is_none() =>
-            {
-                Ok(location_of(&main))
-            }
-            _ => Ok(own),
+        let Some(main) = checkout.linked_to().filter(|main| main.head().is_ok()) else {
+            return Ok(own);
+        };
+
+        match self.backend.store().repo(&own.repo_id()).source()? {
+            Some(_) => Ok(own),
+            None => Ok(location_of(&main)),
         }
     }
 
@@ -84,19 +78,22 @@ struct OnDemand {
 
 impl Indexer for OnDemand {
     fn index_tip(&self) -> Result<()> {
-        let progress = progress();
-        let show = |phase| progress.iter().for_each(|progress| progress.show(phase));
-        self.backend.index_tip(&self.location, show)
+        let progress = Progress::on_terminal();
+        self.backend.index_tip(&self.location, |phase| {
+            if let Some(progress) = &progress {
+                progress.show(phase);
+            }
+        })
     }
 
     fn analyse(&self, commits: &[Commit]) -> Result<()> {
-        let progress = progress();
-        let show = |done| (progress.iter()).for_each(|bar| bar.commits(done, commits.len()));
+        let progress = Progress::on_terminal();
+        let show = |done| {
+            if let Some(progress) = &progress {
+                progress.commits(done, commits.len());
+            }
+        };
         self.backend
             .analyse(&self.location.repo_id(), commits, show)
     }
-}
-
-fn progress() -> Option<Progress> {
-    io::stderr().is_terminal().then(Progress::start)
 }

@@ -32,7 +32,7 @@ use clap_complete::Shell;
 
 use self::subject::SymbolArgs;
 use crate::Cli;
-use crate::failure::Usage;
+use crate::failure::Misuse;
 use crate::limit::Limit;
 use crate::logging::LogStyle;
 use crate::session::{Opening, Session};
@@ -191,7 +191,7 @@ pub enum Command {
 impl Command {
     pub fn run(self, session: &Session) -> Result<()> {
         if session.at.is_some() && !self.takes_at() {
-            return Err(Usage::of(
+            return Err(Misuse::of(
                 "--at is for questions about a commit; `index` takes --ref, and `diff` a range",
             ));
         }

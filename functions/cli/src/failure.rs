@@ -9,7 +9,7 @@ use codewake_query::{ErrorKind, QueryError};
 use codewake_store::filter::FilterError;
 
 use crate::gate::Gate;
-use crate::page::Page;
+use crate::printout::Printout;
 use crate::render::qualified;
 use crate::text::{dim, red};
 
@@ -22,9 +22,9 @@ const CANDIDATES_SHOWN: usize = 20;
 /// The user asked for something that cannot be done.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct Usage(pub String);
+pub struct Misuse(pub String);
 
-impl Usage {
+impl Misuse {
     pub fn of(message: impl Into<String>) -> Error {
         Self(message.into()).into()
     }
@@ -32,52 +32,44 @@ impl Usage {
 
 /// A reader that has seen enough is no failure.
 pub fn ignore_closed_pipe(outcome: Result<()>) -> Result<()> {
-    let is_closed_pipe = |error: &Error| {
-        let cause = error.downcast_ref::<io::Error>();
-        cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
-    };
-    outcome.or_else(|error| {
-        if is_closed_pipe(&error) {
-            Ok(())
-        } else {
-            Err(error)
-        }
-    })
+    let is_closed_pipe = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
+    match outcome {
+        Err(error) if error.downcast_ref().is_some_and(is_closed_pipe) => Ok(()),
+        outcome => outcome,
+    }
 }
 
-pub fn report(error: &Error, mut page: Page) -> ExitCode {
-    // Some errors quote their cause, and would show it twice.
-    let message = error
-        .chain()
-        .skip(1)
-        .fold(error.to_string(), |message, cause| {
-            let cause = cause.to_string();
-            if message.contains(&cause) {
-                message
-            } else {
-                format!("{message}: {cause}")
-            }
-        });
-
-    page.heading(red("error: ") + message);
+pub fn report(error: &Error, mut out: Printout) -> ExitCode {
+    out.heading(red("error: ") + message(error));
     if let Some(error) = error.downcast_ref::<QueryError>() {
         let candidates = error.candidates();
-        page.rows(
+        out.rows(
             &candidates[..candidates.len().min(CANDIDATES_SHOWN)],
-            |page, node| vec![dim(node.kind), qualified(node), page.place(node)],
+            |out, node| vec![dim(node.kind), qualified(node), out.place(node)],
         );
     }
     if let Some(gate) = error
         .downcast_ref::<Gate>()
         .filter(|gate| !gate.acceptances.is_empty())
     {
-        page.line("If this is meant, add these lines to .codewake.toml in the same change:");
-        page.gap();
-        page.paragraph(&gate.acceptances);
+        out.line("If this is meant, add these lines to .codewake.toml in the same change:");
+        out.gap();
+        out.paragraph(&gate.acceptances);
     }
-    page.print_aside();
+    out.print_aside();
 
     ExitCode::from(status(error))
+}
+
+/// The error with its causes. Some errors quote their cause, and would show it twice.
+fn message(error: &Error) -> String {
+    let mut message = error.to_string();
+    for cause in error.chain().skip(1).map(ToString::to_string) {
+        if !message.contains(&cause) {
+            message = format!("{message}: {cause}");
+        }
+    }
+    message
 }
 
 fn status(error: &Error) -> u8 {
@@ -90,7 +82,7 @@ fn status(error: &Error) -> u8 {
         let of_git = cause.downcast_ref::<GitError>().map(ErrorKind::of_git);
         let of_port = cause.downcast_ref::<codewake_ports::Error>();
 
-        cause.is::<Usage>()
+        cause.is::<Misuse>()
             || cause.is::<FilterError>()
             || matches!(of_port, Some(codewake_ports::Error::Invalid(_)))
             || kind.or(of_git).is_some_and(ErrorKind::is_askers_fault)

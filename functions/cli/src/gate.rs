@@ -7,7 +7,7 @@ use itertools::Itertools;
 use crate::text::count;
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-pub enum Finding {
+pub enum FindingKind {
     /// An API break that is not accepted, or a change in which one could be hidden
     Breaking,
     /// Code that still uses what the change removed or reshaped
@@ -27,7 +27,7 @@ pub struct Gate {
     pub acceptances: String,
 }
 
-pub fn check(report: &Report, fail_on: &[Finding]) -> Result<(), Gate> {
+pub fn check(report: &Report, fail_on: &[FindingKind]) -> Result<(), Gate> {
     let Analysis {
         breaking,
         unjudged,
@@ -40,16 +40,20 @@ pub fn check(report: &Report, fail_on: &[Finding]) -> Result<(), Gate> {
     let unjudged = unjudged.iter().map(|found| &found.file).dedup().count();
 
     let found = [
-        (Finding::Breaking, unaccepted, "breaking change"),
-        (Finding::Breaking, unjudged, "unjudged file"),
+        (FindingKind::Breaking, unaccepted, "breaking change"),
+        (FindingKind::Breaking, unjudged, "unjudged file"),
         (
-            Finding::Breaking,
+            FindingKind::Breaking,
             usize::from(report.shallow_boundary),
             "missing parent",
         ),
-        (Finding::BrokenUses, broken_uses.len(), "broken use"),
-        (Finding::StaleDocs, stale_docs.len(), "stale doc mention"),
-        (Finding::Incomplete, incomplete_reasons.len(), "gap"),
+        (FindingKind::BrokenUses, broken_uses.len(), "broken use"),
+        (
+            FindingKind::StaleDocs,
+            stale_docs.len(),
+            "stale doc mention",
+        ),
+        (FindingKind::Incomplete, incomplete_reasons.len(), "gap"),
     ];
     let tripped = (found.into_iter())
         .filter(|(finding, number, _)| *number > 0 && fail_on.contains(finding))
@@ -60,7 +64,7 @@ pub fn check(report: &Report, fail_on: &[Finding]) -> Result<(), Gate> {
     }
 
     let acceptances = fail_on
-        .contains(&Finding::Breaking)
+        .contains(&FindingKind::Breaking)
         .then(|| report.acceptances());
     Err(Gate {
         cause: format!("--fail-on tripped on {tripped}"),

@@ -7,10 +7,9 @@ mod gate;
 mod limit;
 mod logging;
 mod mending;
-mod page;
+mod printout;
 mod progress;
 mod render;
-mod selection;
 mod session;
 mod test_runs;
 mod text;
@@ -64,11 +63,10 @@ fn main() -> ExitCode {
     let mut session = Session::new(options, command.opening());
 
     // A panic has printed its message, and is one more failure to a script.
-    match panic::catch_unwind(AssertUnwindSafe(|| mending::run(command, &mut session)))
-        .map(failure::ignore_closed_pipe)
-    {
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| mending::run(command, &mut session)));
+    match outcome.map(failure::ignore_closed_pipe) {
         Ok(Ok(())) => ExitCode::SUCCESS,
-        Ok(Err(error)) => failure::report(&error, session.page()),
+        Ok(Err(error)) => failure::report(&error, session.printout()),
         Err(_) => ExitCode::from(failure::OTHER_FAILURE),
     }
 }

@@ -21,9 +21,10 @@ pub fn run(command: Command, session: &mut Session) -> Result<()> {
         remedy: Remedy::Rebuild(repo),
     }) = outcome.as_ref().err().and_then(damage_in)
     {
-        if rebuilt.replace(repo.clone()).is_some() {
+        if rebuilt.contains(repo) {
             break;
         }
+        rebuilt.insert(repo.clone());
         session.note(&format!("{finding}; rebuilding {repo}"));
 
         let backend = session.backend()?.rebuilt(repo);

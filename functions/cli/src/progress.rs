@@ -1,5 +1,6 @@
 //! The progress bar of `index`, and of a question that has to index first.
 
+use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use codewake_pipeline::Phase;
@@ -12,7 +13,12 @@ const BAR: &str = "{spinner:.cyan} {msg} {bar:32.cyan/dim} {human_pos}/{human_le
 pub struct Progress(ProgressBar);
 
 impl Progress {
-    pub fn start() -> Self {
+    /// `None` unless standard error is a terminal.
+    pub fn on_terminal() -> Option<Self> {
+        io::stderr().is_terminal().then(Self::start)
+    }
+
+    fn start() -> Self {
         let progress = Self(ProgressBar::no_length());
         progress.wait("Reading the repository".to_owned());
         progress.0.enable_steady_tick(Duration::from_millis(100));

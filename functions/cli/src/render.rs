@@ -1,14 +1,16 @@
-//! How answers look as text and as Markdown.
+//! How answers look as text.
 
 pub mod analysis;
 pub mod names;
+
+use std::cmp::Reverse;
 
 use codewake_contracts::analysis::{Analysis, ChangeKind};
 use codewake_contracts::graph::{Node, NodeKind};
 use codewake_contracts::{Diagnostic, Severity};
 use codewake_query::answer::Commit;
 
-use crate::page::Page;
+use crate::printout::Printout;
 use crate::text::{Text, bold, count, cyan, dim, plain, red, yellow};
 
 /// A longer command is of no use to read, so a short answer leaves it out.
@@ -35,8 +37,8 @@ pub fn qualified(node: &Node) -> Text {
     }
 }
 
-pub fn node_row(page: &Page, node: &Node) -> Vec<Text> {
-    vec![dim(node.kind), qualified(node), page.place(node)]
+pub fn node_row(out: &Printout, node: &Node) -> Vec<Text> {
+    vec![dim(node.kind), qualified(node), out.place(node)]
 }
 
 /// Puts first what a reader of a cut list most needs: code before tests, and the gravest changes.
@@ -64,46 +66,56 @@ pub fn rank(analysis: &mut Analysis) {
     }
 }
 
+pub fn graph_size(nodes: u64, edges: u64) -> String {
+    let nodes = count(nodes as usize, "node");
+    format!("{nodes}, {}", count(edges as usize, "edge"))
+}
+
 pub fn commit_line(sha: &str, commit: &Commit) -> Text {
     let byline = format!("  {}, {}", commit.author, day(&commit.date));
     yellow(short_sha(sha)) + "  " + bold(&commit.subject) + dim(byline)
 }
 
 /// Shell lines to copy. None is ever cut, since a cut one would run too few tests.
-pub fn test_commands(page: &mut Page, commands: &[String], limit: usize) {
+pub fn test_commands(out: &mut Printout, commands: &[String], limit: usize) {
     let fits = |command: &&String| limit == usize::MAX || command.len() <= LONGEST_COMMAND;
     let shown: Vec<&String> = commands.iter().filter(fits).take(limit).collect();
 
-    shown.iter().for_each(|command| page.line(command.as_str()));
+    shown.iter().for_each(|command| out.line(command.as_str()));
     if shown.len() < commands.len() {
         let hidden = count(commands.len() - shown.len(), "command");
-        page.line(dim(format!(
+        out.line(dim(format!(
             "# {hidden} left out for length; --all prints every one"
         )));
     }
 }
 
-/// The gravest first.
-pub fn diagnostics(page: &mut Page, diagnostics: &[Diagnostic], limit: usize, more: &str) {
+/// A section with the gravest first. `more` says how to see those that are left out.
+pub fn diagnostics(out: &mut Printout, diagnostics: &[Diagnostic], limit: usize, more: &str) {
+    if diagnostics.is_empty() {
+        return;
+    }
+    out.heading(bold("Diagnostics") + dim(format!(" ({})", diagnostics.len())));
+
     let mut sorted: Vec<&Diagnostic> = diagnostics.iter().collect();
-    sorted.sort_by_key(|diagnostic| std::cmp::Reverse(diagnostic.severity));
+    sorted.sort_by_key(|diagnostic| Reverse(diagnostic.severity));
     sorted.truncate(limit);
 
-    page.rows(&sorted, |page, diagnostic| {
+    out.rows(&sorted, |out, diagnostic| {
         let severity = match diagnostic.severity {
             Severity::Error => red("error"),
             Severity::Warning => yellow("warning"),
             Severity::Info => dim("info"),
         };
         let place = match (&diagnostic.file_path, diagnostic.line) {
-            (Some(file), Some(line)) => page.location(file, line),
-            (Some(file), None) => cyan(page.path(file)),
+            (Some(file), Some(line)) => out.location(file, line),
+            (Some(file), None) => cyan(out.path(file)),
             (None, _) => Text::default(),
         };
         vec![severity, place, plain(&diagnostic.message)]
     });
     if sorted.len() < diagnostics.len() {
         let left_out = diagnostics.len() - sorted.len();
-        page.line(dim(format!("… and {left_out} more ({more})")));
+        out.line(dim(format!("… and {left_out} more ({more})")));
     }
 }

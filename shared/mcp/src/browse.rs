@@ -1,7 +1,7 @@
 //! The tools that also work on documents alone: `search`, `read_document` and `overview`.
 
 use codewake_contracts::graph::NodeKind;
-use codewake_query::answer::{Hit, Overview};
+use codewake_query::answer::{DocumentText, Hit, Overview};
 use codewake_query::{QueryError, SearchQuery, search_all, search_documents};
 
 use crate::arguments::{DocumentArguments, OverviewArguments, SearchArguments};
@@ -13,15 +13,10 @@ const OUTLINE_HEADINGS: usize = 60;
 
 pub fn search(workspace: &dyn Workspace, arguments: SearchArguments) -> Result<Reply> {
     let mut reply = Reply::limited(arguments.limit, 10);
+    let kind = arguments.kind.as_deref().map(kind_named).transpose()?;
     let query = SearchQuery {
         text: arguments.query,
-        kinds: arguments
-            .kind
-            .as_deref()
-            .map(kind_named)
-            .transpose()?
-            .into_iter()
-            .collect(),
+        kinds: Vec::from_iter(kind),
         path: arguments.path,
         language: arguments.language,
         limit: reply.limit(),
@@ -105,29 +100,18 @@ pub fn read_document(workspace: &dyn Workspace, arguments: DocumentArguments) ->
     let mut reply = Reply::limited(None, OUTLINE_HEADINGS);
     let shelf = workspace.shelf(arguments.repo.as_deref())?;
 
-    let (file, content, start_line, sections) = match workspace.open(&shelf, Need::Docs)? {
+    let DocumentText {
+        file,
+        content,
+        start_line,
+        sections,
+        ..
+    } = match workspace.open(&shelf, Need::Docs)? {
         Content::Repository(repository) => {
             reply.notes(repository.caveat()?);
-            let document = repository.at(None)?.document(&arguments.document)?;
-            (
-                document.file,
-                document.content,
-                document.start_line,
-                document.sections,
-            )
+            repository.at(None)?.document(&arguments.document)?
         }
-        Content::Documents(documents) => {
-            let wanted = arguments.document.trim();
-            let is_wanted = |file: &str| {
-                wanted
-                    .strip_prefix(file)
-                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
-            };
-            let found = documents.into_iter().find(|(file, _)| is_wanted(file));
-            let (file, content) =
-                found.ok_or_else(|| QueryError::UnknownDocument(wanted.to_owned()))?;
-            (file, content, 1, Vec::new())
-        }
+        Content::Documents(documents) => handwritten(documents, arguments.document.trim())?,
     };
 
     let first = arguments.from_line.unwrap_or(0).max(start_line) as usize;
@@ -155,6 +139,24 @@ pub fn read_document(workspace: &dyn Workspace, arguments: DocumentArguments) ->
         });
     }
     Ok(reply)
+}
+
+/// It has no outline, so a section's address gives the whole document.
+fn handwritten(documents: Vec<(String, String)>, wanted: &str) -> Result<DocumentText> {
+    let is_wanted = |file: &str| {
+        let rest = wanted.strip_prefix(file);
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
+    };
+    let found = documents.into_iter().find(|(file, _)| is_wanted(file));
+    let (file, content) = found.ok_or_else(|| QueryError::UnknownDocument(wanted.to_owned()))?;
+
+    Ok(DocumentText {
+        file,
+        title: String::new(),
+        content,
+        start_line: 1,
+        sections: Vec::new(),
+    })
 }
 
 pub fn overview(workspace: &dyn Workspace, arguments: OverviewArguments) -> Result<Reply> {

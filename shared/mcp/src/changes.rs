@@ -2,8 +2,8 @@
 
 use codewake_contracts::CommitSha;
 use codewake_contracts::analysis::{Break, Impacted, Semver, SymbolChange};
+use codewake_query::LogQuery;
 use codewake_query::answer::{LogEntry, Release, Report};
-use codewake_query::{LogQuery, QueryError, RepoQueries};
 
 use crate::arguments::{AnalyzeArguments, HistoryArguments};
 use crate::reply::{Reply, name, place};
@@ -25,33 +25,22 @@ pub fn analyze(workspace: &dyn Workspace, arguments: AnalyzeArguments) -> Result
         release(&mut reply, &repository.release(revision)?);
         return Ok(reply);
     }
-    let report = report(&repository, revision)?;
 
-    match report
-        .analysis
-        .commit_sha
-        .as_ref()
-        .zip(report.commit.as_ref())
-    {
-        Some((sha, commit)) if revision.is_some_and(|revision| !revision.contains("..")) => {
-            reply.line(format_args!(
-                "{} {} ({})",
-                sha.short(),
-                commit.subject,
-                commit.author
-            ));
+    let commit = revision.filter(|revision| !revision.contains(".."));
+    let report = match commit {
+        Some(commit) => repository.show(commit)?,
+        None => repository.diff(revision)?,
+    };
+
+    match (&report.analysis.commit_sha, &report.commit) {
+        (Some(sha), Some(about)) if commit.is_some() => {
+            let (subject, author) = (&about.subject, &about.author);
+            reply.line(format_args!("{} {subject} ({author})", sha.short()));
         }
         _ => reply.line(revision.unwrap_or("Uncommitted work")),
     }
     describe(&mut reply, &report);
     Ok(reply)
-}
-
-fn report(repository: &RepoQueries, revision: Option<&str>) -> Result<Report, QueryError> {
-    match revision.filter(|revision| !revision.contains("..")) {
-        Some(commit) => repository.show(commit),
-        None => repository.diff(revision),
-    }
 }
 
 /// What must be acted on comes first, in case the end is cut.

@@ -193,8 +193,11 @@ impl Server {
             None => None,
         };
         let asked = workspace.clone();
-        let work = move || (Error::catch(|| tool(&*asked, arguments)), turn).0;
-        let work = tokio::task::spawn_blocking(work);
+        let work = tokio::task::spawn_blocking(move || {
+            // The work outlives a call that times out, and keeps its turn until it ends.
+            let _turn = turn;
+            Error::catch(|| tool(&*asked, arguments))
+        });
         let Ok(answer) = timeout(workspace.patience().unwrap_or(Duration::MAX), work).await else {
             return refuse("The repository is still being indexed. Call again shortly.".to_owned());
         };

@@ -10,6 +10,7 @@ pub const MAX_ITEMS: usize = 100;
 const MAX_BYTES: usize = 24_000;
 
 const MAX_LINE_BYTES: usize = 400;
+const MAX_ROW_BYTES: usize = 2000;
 
 /// A command that is cut would run the wrong tests, so a longer one is left out whole.
 const MAX_COMMAND_BYTES: usize = 2000;
@@ -107,7 +108,7 @@ impl Reply {
     /// A row of a list. It is of no use in part, so it may be longer than a [`line`](Self::line).
     pub fn item(&mut self, row: impl Display) {
         let line = format!("- {row}").replace(char::is_control, " ");
-        self.push(&shorten(&line, MAX_COMMAND_BYTES));
+        self.push(&shorten(&line, MAX_ROW_BYTES));
     }
 
     pub fn commands(&mut self, commands: &[String], packages: &[String]) {
@@ -138,12 +139,14 @@ impl Reply {
 
     /// Quotes whole lines of `text` up to `max_bytes`, and returns how many. At least one is quoted, cut if need be.
     pub fn quote(&mut self, text: &str, max_bytes: usize) -> usize {
-        let mut spent = 0;
-        let fitting = text.lines().enumerate().take_while(|(index, line)| {
+        let (mut lines, mut spent) = (Vec::new(), 0);
+        for line in text.lines() {
             spent += line.len() + 1;
-            *index == 0 || spent <= max_bytes
-        });
-        let lines: Vec<String> = fitting.map(|(_, line)| shorten(line, max_bytes)).collect();
+            if spent > max_bytes && !lines.is_empty() {
+                break;
+            }
+            lines.push(shorten(line, max_bytes));
+        }
 
         // The fence is longer than any run of backticks inside, so the text cannot close it.
         let longest_run = lines

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use codewake_contracts::graph::{Node, NodeKind};
+use codewake_query::Snapshot;
 use codewake_query::answer::{Dependent, Neighbour, SymbolDetail};
 
 use crate::arguments::{ImpactArguments, SymbolArguments};
@@ -23,50 +24,59 @@ pub fn explain(workspace: &dyn Workspace, arguments: SymbolArguments) -> Result<
 
     let kind = detail.node.kind;
     if kind.is_declaration() || kind == NodeKind::External {
-        let callers = snapshot.callers(symbol, "\"Other uses\"")?;
-        if kind.is_callable() && callers.items.is_empty() && callers.notes.is_empty() {
-            reply.line("Nothing in this repository calls it.");
-        }
-        reply.list("Callers", &callers.items, with_sites);
-        if callers.total > reply.limit() {
-            reply.line("Call `usages` for all of them.");
-        }
-        reply.notes(callers.notes.iter().filter(|_| kind.is_callable()));
-
-        reply.list("Callees", &snapshot.callees(symbol)?.items, |callee| {
-            place(&callee.symbol)
-        });
-        reply.list(
-            "Other uses",
-            &snapshot.references(symbol)?.items,
-            with_sites,
-        );
-
-        let related = snapshot.impls(symbol)?.items;
-        for (title, implementer) in [("Implemented by", true), ("Implements", false)] {
-            reply.list(
-                title,
-                related
-                    .iter()
-                    .filter(|other| other.implementer == implementer),
-                |other| place(&other.symbol),
-            );
-        }
-
-        let distances = snapshot.impact(symbol, None)?.items;
-        let distances: HashMap<_, _> = distances
-            .iter()
-            .map(|it| (&it.symbol.id, it.distance))
-            .collect();
-        let mut tests = snapshot.tests(symbol)?.tests;
-        tests.sort_by_key(|test| distances.get(&test.id).copied().unwrap_or(u32::MAX));
-        reply.list("Tests that reach it, nearest first", &tests, place);
+        callers(&mut reply, &snapshot, symbol, kind)?;
+        other_neighbours(&mut reply, &snapshot, symbol)?;
+        nearest_tests(&mut reply, &snapshot, symbol)?;
     }
 
     reply.list("Docs that mention it", &detail.mentions, |mention| {
         format!("{} {}:{}", mention.section.name, mention.file, mention.line)
     });
     Ok(reply)
+}
+
+fn callers(reply: &mut Reply, snapshot: &Snapshot, symbol: &str, kind: NodeKind) -> Result<()> {
+    let callers = snapshot.callers(symbol, "\"Other uses\"")?;
+    if kind.is_callable() && callers.items.is_empty() && callers.notes.is_empty() {
+        reply.line("Nothing in this repository calls it.");
+    }
+
+    reply.list("Callers", &callers.items, with_sites);
+    if callers.total > reply.limit() {
+        reply.line("Call `usages` for all of them.");
+    }
+    if kind.is_callable() {
+        reply.notes(&callers.notes);
+    }
+    Ok(())
+}
+
+fn other_neighbours(reply: &mut Reply, snapshot: &Snapshot, symbol: &str) -> Result<()> {
+    let callees = snapshot.callees(symbol)?.items;
+    reply.list("Callees", &callees, |callee| place(&callee.symbol));
+
+    let users = snapshot.references(symbol)?.items;
+    reply.list("Other uses", &users, with_sites);
+
+    let related = snapshot.impls(symbol)?.items;
+    for (title, implementer) in [("Implemented by", true), ("Implements", false)] {
+        let side = related.iter().filter(|it| it.implementer == implementer);
+        reply.list(title, side, |other| place(&other.symbol));
+    }
+    Ok(())
+}
+
+fn nearest_tests(reply: &mut Reply, snapshot: &Snapshot, symbol: &str) -> Result<()> {
+    let dependents = snapshot.impact(symbol, None)?.items;
+    let distances: HashMap<_, _> = dependents
+        .iter()
+        .map(|it| (&it.symbol.id, it.distance))
+        .collect();
+
+    let mut tests = snapshot.tests(symbol)?.tests;
+    tests.sort_by_key(|test| distances.get(&test.id).copied().unwrap_or(u32::MAX));
+    reply.list("Tests that reach it, nearest first", &tests, place);
+    Ok(())
 }
 
 fn describe(reply: &mut Reply, detail: &SymbolDetail) {

@@ -19,7 +19,7 @@ pub trait Workspace: Send + Sync {
     fn shelves(&self) -> Result<Vec<Shelf>>;
 
     /// The shelf that is meant when none is named, however many there are.
-    fn home(&self) -> Result<Option<Shelf>> {
+    fn default_shelf(&self) -> Result<Option<Shelf>> {
         Ok(None)
     }
 
@@ -121,8 +121,8 @@ impl dyn Workspace + '_ {
     /// The shelves that `repo` could mean: by id, else by name or the end of one, else by path.
     pub(crate) fn matching(&self, repo: Option<&str>) -> Result<Vec<Shelf>> {
         let Some(wanted) = repo.map(str::trim).filter(|repo| !repo.is_empty()) else {
-            return match self.home()? {
-                Some(home) => Ok(vec![home]),
+            return match self.default_shelf()? {
+                Some(shelf) => Ok(vec![shelf]),
                 None => self.some_shelves(),
             };
         };
@@ -226,7 +226,7 @@ impl Shelf {
 }
 
 fn choose_from(problem: &str, shelves: &[Shelf]) -> Refusal {
-    let mut reply = Reply::limited(Some(MAX_ITEMS), 0);
+    let mut reply = Reply::limited(None, MAX_ITEMS);
     reply.line(format_args!("{problem} Set `repo` to one of these."));
     reply.list("Repositories", shelves, Shelf::label);
     Refusal::Advice(reply.finish())

@@ -21,37 +21,42 @@ const ENTRIES: usize = 32;
 
 pub(crate) type Key = (RepoId, String);
 
-type Shelf<Value> = Cache<Key, Value>;
+/// A graph, as one asker may see it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct ViewKey {
+    pub graph: Key,
+    pub hidden: Hidden,
+}
 
 /// Opened graphs, search indexes and logs. Clones share them.
 #[derive(Clone, Default)]
-pub struct SnapshotCache(pub(crate) Arc<Shelves>);
+pub struct SnapshotCache(pub(crate) Arc<Caches>);
 
-pub(crate) struct Shelves {
-    pub images: Shelf<Image>,
-    pub views: Cache<(Key, Hidden), Visible>,
-    pub manifests: Shelf<Arc<Manifest>>,
-    pub indexes: Shelf<Arc<Index>>,
-    pub histories: Shelf<Arc<History>>,
+pub(crate) struct Caches {
+    pub images: Cache<Key, Image>,
+    pub views: Cache<ViewKey, Visible>,
+    pub manifests: Cache<Key, Arc<Manifest>>,
+    pub indexes: Cache<Key, Arc<Index>>,
+    pub histories: Cache<Key, Arc<History>>,
     /// The engine that last answered for a followed checkout.
     pub cursor: Mutex<Option<(RepoId, Cursor)>>,
     /// The view of each checkout's latest edits.
-    latest_edits: Mutex<FxHashMap<PathBuf, (Key, Hidden)>>,
+    latest_edits: Mutex<FxHashMap<PathBuf, ViewKey>>,
 }
 
-impl Shelves {
+impl Caches {
     /// Drops the graph of a checkout's earlier edits, to which it seldom comes back.
-    pub fn supersede(&self, checkout: &Path, view: &(Key, Hidden)) {
+    pub fn supersede(&self, checkout: &Path, view: &ViewKey) {
         let earlier = (self.latest_edits.lock()).insert(checkout.to_owned(), view.clone());
         if let Some(earlier) = earlier.filter(|earlier| earlier != view) {
             self.views.remove(&earlier);
-            self.images.remove(&earlier.0);
-            self.indexes.remove(&earlier.0);
+            self.images.remove(&earlier.graph);
+            self.indexes.remove(&earlier.graph);
         }
     }
 }
 
-impl Drop for Shelves {
+impl Drop for Caches {
     /// Freeing a large engine takes longer than most questions.
     fn drop(&mut self) {
         if let Some(cursor) = self.cursor.get_mut().take() {
@@ -60,7 +65,7 @@ impl Drop for Shelves {
     }
 }
 
-impl Default for Shelves {
+impl Default for Caches {
     fn default() -> Self {
         Self {
             images: Cache::new(ENTRIES),

@@ -25,10 +25,10 @@ impl RepoQueries {
     /// The outcome of work that read the clone, unless a damaged clone kept a file from it.
     pub(crate) fn vouching_for_clone<T>(&self, outcome: Result<T>) -> Result<T> {
         let outcome = outcome.map_err(|error| self.suspecting_clone(error))?;
-        match self.git()?.lacked_blob().is_some() && self.has_unsound_clone() {
-            true => Err(self.damaged_clone()),
-            false => Ok(outcome),
+        if self.git()?.lacked_blob().is_some() && self.has_unsound_clone() {
+            return Err(self.damaged_clone());
         }
+        Ok(outcome)
     }
 
     fn has_own_clone(&self) -> bool {

@@ -49,7 +49,8 @@ impl Snapshot {
     pub fn with_users_elsewhere(
         &self,
         mut users: Listing<Neighbour>,
-        (symbol, how): (&str, Use),
+        symbol: &str,
+        how: Use,
         others: &[RepoQueries],
     ) -> Result<Listing<Neighbour>> {
         for user in &mut users.items {
@@ -109,11 +110,9 @@ fn guess_callers(sites: &mut Sites, graph: &Visible, wanted: &Symbol, namespace:
         let member = graph.name(node).split_once('.');
         member.is_some_and(|(owner, member)| member == name && !owner.contains(is_in_word))
     };
-    for method in graph.of_kind(NodeKind::External).filter(has_unnamed_owner) {
-        for caller in graph
-            .sources(method, Relation::Calls)
-            .filter(|_| is_ours(method))
-        {
+    let methods = graph.of_kind(NodeKind::External).filter(has_unnamed_owner);
+    for method in methods.filter(|&method| is_ours(method)) {
+        for caller in graph.sources(method, Relation::Calls) {
             sites.add_guess(graph, (caller, Relation::Calls, method));
         }
     }
@@ -178,16 +177,9 @@ fn uses_in(snapshot: &Snapshot, breaks: &[Break]) -> Vec<ForeignUse> {
             .map(|&(node, _)| node)
             .collect();
 
-        let mut sites = Sites::default();
-        let relations = [
-            Relation::Calls,
-            Relation::References,
-            Relation::Embeds,
-            Relation::Extends,
-            Relation::Imports,
-        ];
-        for (target, relation) in targets.into_iter().cartesian_product(relations) {
-            sites.add_sources(graph, target, relation, None);
+        let mut sites = neighbours::references(graph, &targets);
+        for target in targets {
+            sites.add_sources(graph, target, Relation::Calls, None);
         }
 
         uses.extend(sites.list(graph).items.into_iter().map(|user| ForeignUse {

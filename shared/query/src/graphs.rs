@@ -9,7 +9,7 @@ use codewake_ports::unless_damaged;
 use codewake_replay::{Cursor, WorkingTree};
 use codewake_store as store;
 
-use crate::cache::Shelves;
+use crate::cache::{Caches, ViewKey};
 use crate::snapshot::Origin;
 use crate::visible::Visible;
 use crate::{QueryError, RepoQueries, Result, Snapshot};
@@ -76,10 +76,14 @@ impl RepoQueries {
             _ => Ok(self.repo().image(&head)?),
         };
 
-        let (Shelves { images, views, .. }, hidden) = (self.shelves(), self.hidden()?);
-        let view_key = (key.clone(), hidden.clone());
+        let Caches { images, views, .. } = self.caches();
+        let hidden = self.hidden()?;
+        let view_key = ViewKey {
+            graph: key.clone(),
+            hidden: hidden.clone(),
+        };
         if let Origin::Disk(_) = origin {
-            self.shelves().supersede(self.git()?.root(), &view_key);
+            self.caches().supersede(self.git()?.root(), &view_key);
         }
         let graph = views.get_or_insert_with(&view_key, || {
             let image = images.get_or_insert_with(&key, load);
@@ -116,7 +120,7 @@ impl RepoQueries {
 
     /// Lends an engine that can move to any tree. A followed checkout's stays warm for the next edit.
     pub(crate) fn with_cursor<T>(&self, work: impl FnOnce(&mut Cursor) -> Result<T>) -> Result<T> {
-        let warm = &self.shelves().cursor;
+        let warm = &self.caches().cursor;
         let kept = warm.lock().take_if(|(owner, _)| owner == self.id());
         let mut cursor = match kept {
             Some((_, cursor)) => cursor.reading(self.git()?.clone()),

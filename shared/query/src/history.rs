@@ -1,5 +1,6 @@
 //! The analysed commits behind a tip, and which of them changed a symbol.
 
+use std::cmp::Reverse;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::answer::{Churn, Report};
 use crate::cache::Key;
 use crate::{RepoQueries, Result};
 
@@ -61,8 +63,39 @@ impl RepoQueries {
 
         let history = self.load_history(tip)?;
         let key = self.history_key(&source, tip);
-        self.shelves().histories.insert(key, history.clone());
+        self.caches().histories.insert(key, history.clone());
         Ok(history)
+    }
+
+    /// Joins to a report how often each of its changed symbols has changed.
+    pub fn add_churn(&self, report: &mut Report) -> Result<()> {
+        let analysis = &report.analysis;
+
+        // A branch or uncommitted work has no history of its own: it continues that of its base.
+        for tip in analysis.commit_sha.iter().chain(&analysis.parent_sha) {
+            let history = self.history(tip)?;
+            if history.commits().is_empty() || (self.indexer.is_some() && !self.means_the_same()?) {
+                continue;
+            }
+
+            let churn = analysis.changes.iter().map(|change| {
+                let ids = change.from.iter().chain([&change.symbol]);
+                Churn {
+                    id: change.symbol.id.clone(),
+                    name: change.symbol.name.clone(),
+                    commits: ids
+                        .map(|node| history.churn(&node.id))
+                        .max()
+                        .unwrap_or_default(),
+                }
+            });
+            let churn = report.churn.insert(churn.collect());
+            churn.sort_by_key(|churn| Reverse(churn.commits));
+            return Ok(());
+        }
+
+        report.churn = Some(Vec::new());
+        Ok(())
     }
 
     /// The history, which may lack what a running sync has added since it was first asked for.
@@ -71,7 +104,7 @@ impl RepoQueries {
     }
 
     fn cached_history(&self, source: &Source, tip: &CommitSha) -> Result<Arc<History>> {
-        let (histories, key) = (&self.shelves().histories, self.history_key(source, tip));
+        let (histories, key) = (&self.caches().histories, self.history_key(source, tip));
         histories.get_or_insert_with(&key, || self.load_history(tip))
     }
 

@@ -1,9 +1,9 @@
 //! The questions that the command line, the HTTP API and the MCP server all ask.
 //!
 //! A [`RepoQueries`] answers those about commits, and gives a [`Snapshot`], which answers those
-//! about one graph. No answer shows a document that the
-//! asker's filter leaves out.
+//! about one graph. No answer shows a document that the asker's filter leaves out.
 
+mod analyses;
 pub mod answer;
 mod cache;
 mod damaged_clone;

@@ -21,10 +21,18 @@ pub struct LogQuery {
     pub limit: Option<usize>,
 }
 
+/// The commits that a log is about.
+struct Stretch {
+    /// The commit to go back from.
+    tip: CommitSha,
+    /// For a range, the commits that it holds.
+    within: Option<FxHashSet<CommitSha>>,
+}
+
 impl RepoQueries {
     /// Newest first.
     pub fn log(&self, query: &LogQuery) -> Result<Listing<LogEntry>> {
-        let (tip, within) = self.stretch(query.at.as_deref())?;
+        let Stretch { tip, within } = self.stretch(query.at.as_deref())?;
         let history = self.analysed_history(&tip)?;
         if history.commits().is_empty() && tip != self.tip()? {
             return Err(self.not_analyzed(tip));
@@ -33,11 +41,13 @@ impl RepoQueries {
         let commits = history.commits();
         let mut matches: Vec<_> = match &query.symbol {
             None => commits.iter().map(|logged| (logged, None)).collect(),
-            Some(symbol) => (self
-                .changes_to(symbol, query.at.as_ref().map(|_| tip.as_str()), &history)?
-                .into_iter())
-            .map(|event| (&commits[event.position], Some(event)))
-            .collect(),
+            Some(symbol) => {
+                let at = query.at.is_some().then_some(tip.as_str());
+                let events = self.changes_to(symbol, at, &history)?.into_iter();
+                events
+                    .map(|event| (&commits[event.position], Some(event)))
+                    .collect()
+            }
         };
         matches.retain(|(logged, _)| !query.breaking || logged.verdict.breaking > 0);
         if let Some(within) = &within {
@@ -67,19 +77,17 @@ impl RepoQueries {
         })
     }
 
-    /// The commit to go back from, and for a range the commits that it holds.
-    fn stretch(&self, at: Option<&str>) -> Result<(CommitSha, Option<FxHashSet<CommitSha>>)> {
+    fn stretch(&self, at: Option<&str>) -> Result<Stretch> {
         let Some(range) = at.filter(|at| at.contains("..")) else {
-            return Ok((at.map_or_else(|| self.tip(), |at| self.resolve(at))?, None));
+            let tip = at.map_or_else(|| self.tip(), |at| self.resolve(at))?;
+            return Ok(Stretch { tip, within: None });
         };
 
         let range = self.range(Some(range))?;
-        let head = range.head.map_or_else(|| self.tip(), Ok)?;
-        let commits = self.git()?.commits_between(&range.base, &head)?;
-        Ok((
-            head,
-            Some(commits.into_iter().map(|commit| commit.sha).collect()),
-        ))
+        let tip = range.head.map_or_else(|| self.tip(), Ok)?;
+        let commits = self.git()?.commits_between(&range.base, &tip)?;
+        let within = Some(commits.into_iter().map(|commit| commit.sha).collect());
+        Ok(Stretch { tip, within })
     }
 
     /// Why older commits are missing, if they are.

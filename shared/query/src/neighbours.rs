@@ -132,8 +132,9 @@ impl Sites {
 
     /// Adds the source of an edge whose target only has the right name.
     pub fn add_guess(&mut self, graph: &Visible, edge: (Ix, Relation, Ix)) {
-        self.add(graph, edge.0, edge, None);
-        self.0.entry(edge.0).or_default().is_guess = true;
+        let (caller, ..) = edge;
+        self.add(graph, caller, edge, None);
+        self.0.entry(caller).or_default().is_guess = true;
     }
 
     pub fn add_sources(

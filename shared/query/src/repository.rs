@@ -7,7 +7,7 @@ use codewake_git as git;
 use codewake_store::filter::{Filter, FilterUnion};
 use codewake_store::{RepoStore, Source};
 
-use crate::cache::{Key, Shelves};
+use crate::cache::{Caches, Key};
 use crate::hidden::Hidden;
 use crate::{Indexer, QueryError, Result, SnapshotCache, Wording};
 
@@ -100,7 +100,7 @@ impl RepoQueries {
         self.max_mirror_bytes.is_some()
     }
 
-    pub(crate) fn shelves(&self) -> &Shelves {
+    pub(crate) fn caches(&self) -> &Caches {
         &self.cache.0
     }
 

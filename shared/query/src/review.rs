@@ -5,19 +5,29 @@ use std::path::Path;
 use std::slice;
 
 use codewake_contracts::CommitSha;
-use codewake_contracts::delta::Delta;
 use codewake_engine::analysis::{Evidence, Scope, Verdict, analyze};
-use codewake_git::Oid;
+use codewake_git::{self as git, Oid};
 use codewake_replay::WorkingTree;
-use codewake_store::{Judged, Source};
+use codewake_store::Judged;
 
-use crate::answer::{Churn, Commit, Report};
-use crate::hidden::Hidden;
+use crate::answer::{Commit, Report};
 use crate::revision::Range;
 use crate::{QueryError, RepoQueries, Result};
 
-/// How many commits' evidence is held at once.
-const BATCH: usize = 256;
+/// The later side of a comparison, unless that is the working tree.
+struct Head {
+    sha: CommitSha,
+    about: Commit,
+}
+
+impl From<git::Commit> for Head {
+    fn from(commit: git::Commit) -> Self {
+        Self {
+            about: Commit::new(&commit.author, commit.time, commit.subject()),
+            sha: commit.sha,
+        }
+    }
+}
 
 impl RepoQueries {
     /// Where a line of the first commit stands in the second, or what took its place.
@@ -28,40 +38,6 @@ impl RepoQueries {
         line: u32,
     ) -> Result<Option<u32>> {
         Ok(self.git()?.follow_line(commits, path, line)?)
-    }
-
-    /// The stored change to the graph, against the commit's first parent.
-    pub fn delta(&self, revision: &str) -> Result<Delta> {
-        let commit = self.resolve(revision)?;
-        if let Some(indexer) = &self.indexer
-            && !self.head()?.docs_only
-            && !self.repo().unanalyzed(vec![commit.clone()])?.is_empty()
-        {
-            indexer.analyse(&[self.git()?.commit(&commit)?])?;
-        }
-
-        let mut delta = self
-            .repo()
-            .delta(&commit)?
-            .ok_or_else(|| self.not_analyzed(commit))?;
-
-        self.hidden()?.withhold_from_delta(&mut delta);
-        Ok(delta)
-    }
-
-    pub(crate) fn not_analyzed(&self, commit: CommitSha) -> QueryError {
-        if let Err(damage) = self.repo().check_history() {
-            return damage.into();
-        }
-        let explain = |source: Source| QueryError::NotAnalyzed {
-            commit,
-            how: if source.docs_only {
-                self.wording.with_code
-            } else {
-                self.wording.with_history
-            },
-        };
-        self.source().map_or_else(identity, explain)
     }
 
     /// The analysis of a commit: the stored one, or else one that is worked out here and now.
@@ -77,14 +53,12 @@ impl RepoQueries {
             _ => return self.show_unstored(commit),
         };
 
-        let about = Commit::new(&commit.author, commit.time, &commit.subject);
         let parent = commit.parents.first().cloned();
-        Ok(render(
-            &evidence,
-            &verdict,
-            parent,
-            Some((commit.sha, about)),
-        ))
+        let head = Head {
+            about: Commit::new(&commit.author, commit.time, &commit.subject),
+            sha: commit.sha,
+        };
+        Ok(render(&evidence, &verdict, parent, Some(head)))
     }
 
     /// Whether a followed checkout may have fetched what an analysis lacked, or replaced its commits.
@@ -107,8 +81,7 @@ impl RepoQueries {
             self.compare(base.transpose()?, &WorkingTree::clean(commit.tree))?
         };
 
-        let about = Commit::new(&commit.author, commit.time, commit.subject());
-        self.report(evidence, parent, Some((commit.sha, about)))
+        self.report(evidence, parent, Some(commit.into()))
     }
 
     /// `None` is the empty tree.
@@ -133,17 +106,9 @@ impl RepoQueries {
             None => WorkingTree::read(git)?,
         };
         let evidence = self.compare(Some(git.tree_of(&base)?), &files)?;
-        if let Some(mistake) = evidence.policy_mistake() {
-            return Err(QueryError::Invalid(mistake.to_owned()));
-        }
+        check_policy(&evidence)?;
 
-        let head = head.map(|head| {
-            (
-                head.sha.clone(),
-                Commit::new(&head.author, head.time, head.subject()),
-            )
-        });
-        self.report(evidence, Some(base), head)
+        self.report(evidence, Some(base), head.map(Head::from))
     }
 
     /// The root of the working tree, which must be at `commit` if one is given.
@@ -162,70 +127,22 @@ impl RepoQueries {
         Err(QueryError::Invalid(refusal))
     }
 
-    /// Joins to a report how often each of its changed symbols has changed.
-    pub fn add_churn(&self, report: &mut Report) -> Result<()> {
-        let analysis = &report.analysis;
-
-        // A branch or uncommitted work has no history of its own: it continues that of its base.
-        for tip in analysis.commit_sha.iter().chain(&analysis.parent_sha) {
-            let history = self.history(tip)?;
-            if history.commits().is_empty() || self.indexer.is_some() && !self.means_the_same()? {
-                continue;
-            }
-
-            let churn = analysis.changes.iter().map(|change| {
-                let ids = change.from.iter().chain([&change.symbol]);
-                Churn {
-                    id: change.symbol.id.clone(),
-                    name: change.symbol.name.clone(),
-                    commits: ids
-                        .map(|node| history.churn(&node.id))
-                        .max()
-                        .unwrap_or_default(),
-                }
-            });
-            let churn = report.churn.insert(churn.collect());
-            churn.sort_by_key(|churn| std::cmp::Reverse(churn.commits));
-            return Ok(());
-        }
-
-        report.churn = Some(Vec::new());
-        Ok(())
-    }
-
-    /// What `read` makes of each commit's stored analysis, less what is `hidden`. `None` for a
-    /// commit that has none. Every reader of a stored analysis comes through here.
-    pub(crate) fn read_analyses<T>(
-        &self,
-        commits: &[CommitSha],
-        hidden: &Hidden,
-        read: impl Fn(Judged) -> T,
-    ) -> Result<Vec<Option<T>>> {
-        let shown = |mut judged: Judged| {
-            // The summary, the risk and the counts may all rest on a hidden document.
-            if !hidden.is_empty() {
-                judged.evidence = hidden.withhold(judged.evidence);
-                judged.verdict = analyze(&judged.evidence);
-            }
-            read(judged)
-        };
-
-        let mut results = Vec::new();
-        for batch in commits.chunks(BATCH) {
-            let stored = self.repo().judged(batch)?.into_iter();
-            results.extend(stored.map(|judged| judged.map(shown)));
-        }
-        Ok(results)
-    }
-
     fn report(
         &self,
         evidence: Evidence,
         base: Option<CommitSha>,
-        head: Option<(CommitSha, Commit)>,
+        head: Option<Head>,
     ) -> Result<Report> {
         let evidence = self.hidden()?.withhold(evidence);
         Ok(render(&evidence, &analyze(&evidence), base, head))
+    }
+}
+
+/// A mistake in the policy is the asker's to mend, so it is an error and not a finding.
+pub(crate) fn check_policy(evidence: &Evidence) -> Result<()> {
+    match evidence.policy_mistake() {
+        Some(mistake) => Err(QueryError::Invalid(mistake.to_owned())),
+        None => Ok(()),
     }
 }
 
@@ -233,9 +150,9 @@ fn render(
     evidence: &Evidence,
     verdict: &Verdict,
     base: Option<CommitSha>,
-    head: Option<(CommitSha, Commit)>,
+    head: Option<Head>,
 ) -> Report {
-    let (commit_sha, commit) = head.unzip();
+    let (commit_sha, commit) = head.map(|head| (head.sha, head.about)).unzip();
     Report {
         analysis: verdict.render(evidence, commit_sha, base),
         shallow_boundary: verdict.shallow_boundary,

@@ -70,15 +70,15 @@ impl Snapshot {
     }
 
     fn search_index(&self) -> Result<Arc<Index>> {
-        let indexes = &self.repository().shelves().indexes;
+        let indexes = &self.repository().caches().indexes;
         indexes.get_or_insert_with(&self.key, || self.open_index().map(Arc::new))
     }
 
     fn open_index(&self) -> Result<Index> {
         let (repository, head) = (self.repository(), self.head());
-        let stored = (&*repository.repo().ports().objects, &head.search[..]);
+        let (objects, keys) = (&*repository.repo().ports().objects, &head.search[..]);
         let Some(files) = self.files.as_ref().filter(|_| !self.is_head()) else {
-            return Ok(Index::open(stored.0, stored.1)?);
+            return Ok(Index::open(objects, keys)?);
         };
 
         let (git, graph) = (repository.git()?, self.graph().whole());
@@ -94,7 +94,7 @@ impl Snapshot {
             earlier: &repository.repo().image(head)?,
             edited: &changed.collect_vec(),
         };
-        Ok(Index::advanced(stored, &revision, &texts)?)
+        Ok(Index::advanced((objects, keys), &revision, &texts)?)
     }
 
     fn texts_for_search(&self, paths: &[&str]) -> Result<Vec<Option<String>>, PortError> {

@@ -104,7 +104,7 @@ impl Snapshot {
         }
 
         let repo = self.repository.repo();
-        let (id, manifests) = (&self.head.snapshot_id, &self.repository.shelves().manifests);
+        let (id, manifests) = (&self.head.snapshot_id, &self.repository.caches().manifests);
         let key = self.repository.key(id.as_str());
         let manifest = manifests.get_or_insert_with(&key, || repo.manifest(id).map(Arc::new))?;
 

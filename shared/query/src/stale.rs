@@ -11,7 +11,14 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::answer::{Listing, StillStale};
+use crate::visible::Visible;
 use crate::{Result, Snapshot};
+
+/// A mention that a commit made stale.
+struct Blamed {
+    mention: StaleMention,
+    commit: CommitSha,
+}
 
 impl Snapshot {
     /// By file and line, each with the commit that made it stale.
@@ -30,12 +37,15 @@ impl Snapshot {
             .sorted_by_key(|logged| logged.commit.parents.len() > 1)
             .map(|logged| logged.commit.sha.clone());
         let mut findings = self.findings(&culprits.collect_vec())?;
-        findings.retain(|(mention, _)| graph.find(&document_id(&mention.file)).is_some());
+        findings.retain(|found| graph.find(&document_id(&found.mention.file)).is_some());
 
         let by_file = findings
             .iter()
-            .into_group_map_by(|(mention, _)| mention.file.as_str());
-        let files = by_file.keys().copied().chain(self.pages_with_loose_ends());
+            .into_group_map_by(|found| found.mention.file.as_str());
+        let files = by_file
+            .keys()
+            .copied()
+            .chain(self.documents_with_loose_ends());
         let files = files.sorted_unstable().dedup().collect_vec();
         let spellings = self.public_names();
         let near_miss = |written: &str| {
@@ -49,20 +59,8 @@ impl Snapshot {
             let document = codewake_languages::read_document(&text.unwrap_or_default());
             let mut recheck = Recheck::new(graph, file, &document);
 
-            let standing = by_file.get(file).into_iter().flatten();
-            let standing = standing.filter_map(|(mention, commit)| {
-                let line = recheck.line_of(mention)?;
-                Some(StillStale {
-                    finding: StaleDoc {
-                        line,
-                        ..mention.to_wire()
-                    },
-                    commit_sha: Some(commit.to_string()),
-                })
-            });
-            let mut found = standing
-                .unique_by(|stale| (stale.finding.line, stale.finding.symbol.name.clone()))
-                .collect_vec();
+            let of_file = by_file.get(file).map_or(&[][..], Vec::as_slice);
+            let mut found = still_standing(&mut recheck, of_file);
 
             let blamed: FxHashSet<u32> = found.iter().map(|stale| stale.finding.line).collect();
             let loose = recheck.loose_ends(near_miss).into_iter();
@@ -76,7 +74,7 @@ impl Snapshot {
         Ok(Listing::whole(items).with_notes(repository.history_note(&history)?))
     }
 
-    fn pages_with_loose_ends(&self) -> impl Iterator<Item = &str> {
+    fn documents_with_loose_ends(&self) -> impl Iterator<Item = &str> {
         let graph = self.graph();
         let is_loose_end = |&node: &_| {
             graph.kind(node) == NodeKind::External && LooseEnd::of(graph.id(node)).is_some()
@@ -97,21 +95,34 @@ impl Snapshot {
         names.map(|name| (name.to_lowercase(), name)).collect()
     }
 
-    fn findings(&self, commits: &[CommitSha]) -> Result<Vec<(StaleMention, CommitSha)>> {
+    fn findings(&self, commits: &[CommitSha]) -> Result<Vec<Blamed>> {
         let stale = |judged: Judged| judged.evidence.stale_docs().to_vec();
-        let by_commit = self
-            .repository()
-            .read_analyses(commits, self.hidden(), stale)?;
+        let by_commit = (self.repository()).read_analyses(commits, self.hidden(), stale)?;
 
-        let findings = by_commit
-            .into_iter()
-            .zip(commits)
-            .flat_map(|(mentions, commit)| {
-                mentions
-                    .into_iter()
-                    .flatten()
-                    .map(|mention| (mention, commit.clone()))
-            });
-        Ok(findings.collect())
+        let mut findings = Vec::new();
+        for (mentions, commit) in by_commit.into_iter().zip(commits) {
+            findings.extend(mentions.into_iter().flatten().map(|mention| Blamed {
+                mention,
+                commit: commit.clone(),
+            }));
+        }
+        Ok(findings)
     }
+}
+
+/// The findings that a document still has, each once, at the line where it is now.
+fn still_standing(recheck: &mut Recheck<Visible>, findings: &[&Blamed]) -> Vec<StillStale> {
+    let mut standing = Vec::new();
+    for Blamed { mention, commit } in findings {
+        standing.extend(recheck.line_of(mention).map(|line| StillStale {
+            finding: StaleDoc {
+                line,
+                ..mention.to_wire()
+            },
+            commit_sha: Some(commit.to_string()),
+        }));
+    }
+
+    let identity = |stale: &StillStale| (stale.finding.line, stale.finding.symbol.name.clone());
+    standing.into_iter().unique_by(identity).collect()
 }

@@ -33,9 +33,9 @@ pub fn backup(args: BackupArgs, session: &Session) -> Result<()> {
     for record in &contents.damaged {
         session.note(&format!("record {record} is damaged, and was left out"));
     }
-    session.print(&contents, |page| {
+    session.print(&contents, |out| {
         let extent = extent(contents.records, contents.sources);
-        page.line(plain(format!("Saved {extent} to ")) + bold(args.file.display()));
+        out.line(plain(format!("Saved {extent} to ")) + bold(args.file.display()));
     })
 }
 
@@ -61,13 +61,13 @@ pub fn restore(args: RestoreArgs, session: &Session) -> Result<()> {
         ));
     }
 
-    session.print(&restored, |page| {
+    session.print(&restored, |out| {
         let extent = extent(restored.records, restored.sources);
-        page.line(format!(
+        out.line(format!(
             "Restored {extent}, as of {:.0}",
             restored.backed_up_at
         ));
-        page.line(dim(
+        out.line(dim(
             "Graphs and history are rebuilt by the server, or by the first question.",
         ));
     })

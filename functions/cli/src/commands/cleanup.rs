@@ -8,7 +8,7 @@ use codewake_store::{Collected, Owner};
 use indicatif::HumanBytes;
 use serde_json::json;
 
-use crate::failure::Usage;
+use crate::failure::Misuse;
 use crate::mending::damage_in;
 use crate::session::Session;
 use crate::text::{Text, bold, count, dim, plain, yellow};
@@ -24,7 +24,7 @@ pub fn forget(args: ForgetArgs, session: &Session) -> Result<()> {
     let id = &match session.source_named(&args.name) {
         Ok(source) if source.owner == Owner::CommandLine => source.repo_id,
         Ok(source) => {
-            return Err(Usage::of(format!(
+            return Err(Misuse::of(format!(
                 "{} is the source of a library; delete the library instead",
                 source.repo_id
             )));
@@ -39,8 +39,8 @@ pub fn forget(args: ForgetArgs, session: &Session) -> Result<()> {
     backend.forget(id)?;
     backend.ports().records.compact()?;
 
-    session.print(&json!({ "forgotten": id }), |page| {
-        page.line(plain("Forgot ") + bold(id))
+    session.print(&json!({ "forgotten": id }), |out| {
+        out.line(plain("Forgot ") + bold(id))
     })
 }
 
@@ -57,11 +57,11 @@ pub fn gc(session: &Session) -> Result<()> {
     }
     backend.ports().records.compact()?;
 
-    session.print(&collected, |page| {
+    session.print(&collected, |out| {
         if collected.is_empty() {
-            page.line("Nothing is indexed, so there is nothing to remove.");
+            out.line("Nothing is indexed, so there is nothing to remove.");
         }
-        page.table(
+        out.table(
             collected
                 .iter()
                 .map(|(id, removed)| vec![bold(id), describe(*removed)]),

@@ -5,7 +5,7 @@ use codewake_contracts::delta::Delta;
 use codewake_contracts::graph::Edge;
 
 use crate::limit::Limit;
-use crate::page::Page;
+use crate::printout::Printout;
 use crate::render::{node_row, qualified, short_sha};
 use crate::session::Session;
 use crate::text::{dim, plain, yellow};
@@ -30,37 +30,38 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         session.note(&format!("before --limit: {}", totals(&delta)));
         cut(&mut delta, limit);
     }
-    session.print(&delta, |page| text(page, &delta, limit))
+    session.print(&delta, |out| text(out, &delta, limit))
 }
 
-fn text(page: &mut Page, delta: &Delta, limit: usize) {
+fn text(out: &mut Printout, delta: &Delta, limit: usize) {
     let against = match &delta.parent_sha {
         Some(parent) => plain(" against ") + yellow(short_sha(parent)),
         None if delta.shallow_boundary => plain(" lacks its parent in this shallow clone"),
         None => plain(" is a root commit"),
     };
-    page.line(yellow(short_sha(&delta.commit_sha)) + against + ": " + totals(delta));
+    out.line(yellow(short_sha(&delta.commit_sha)) + against + ": " + totals(delta));
 
-    page.section("Nodes added", &delta.nodes.added, limit, node_row);
-    page.section("Nodes removed", &delta.nodes.removed, limit, node_row);
-    page.section("Nodes modified", &delta.nodes.modified, limit, node_row);
-    page.section("Renamed or moved", &delta.lineage, limit, |page, pair| {
+    out.section("Nodes added", &delta.nodes.added, limit, node_row);
+    out.section("Nodes removed", &delta.nodes.removed, limit, node_row);
+    out.section("Nodes modified", &delta.nodes.modified, limit, node_row);
+    out.section("Renamed or moved", &delta.lineage, limit, |out, pair| {
         vec![
             qualified(&pair.from),
             dim("→"),
             qualified(&pair.to),
-            page.place(&pair.to),
+            out.place(&pair.to),
         ]
     });
 
-    let edge_row = |_: &Page, edge: &Edge| vec![plain(&edge.from), dim(edge.kind), plain(&edge.to)];
-    page.section("Edges added", &delta.edges.added, limit, edge_row);
-    page.section("Edges removed", &delta.edges.removed, limit, edge_row);
-    page.section(
+    let edge_row =
+        |_: &Printout, edge: &Edge| vec![plain(&edge.from), dim(edge.kind), plain(&edge.to)];
+    out.section("Edges added", &delta.edges.added, limit, edge_row);
+    out.section("Edges removed", &delta.edges.removed, limit, edge_row);
+    out.section(
         "Not read in full",
         &delta.unknown_files,
         limit,
-        |page, file| vec![plain(page.path(file))],
+        |out, file| vec![plain(out.path(file))],
     );
 }
 

@@ -44,11 +44,11 @@ fn list(all: Vec<DeadLetter>, session: &Session) -> Result<()> {
         session.note(&format!("the list leaves out {hidden} of hidden documents"));
     }
 
-    session.print(&letters, |page| {
+    session.print(&letters, |out| {
         if total == 0 {
-            page.line("No dead letters.");
+            out.line("No dead letters.");
         }
-        page.table(letters.iter().map(|letter| {
+        out.table(letters.iter().map(|letter| {
             vec![
                 dim(letter.failed_at.strftime("%F %T")),
                 bold(repo_of(letter)),
@@ -69,8 +69,8 @@ fn redrive(letters: &[DeadLetter], session: &Session) -> Result<()> {
         backend.delivery()?.run(Until::Idle)?;
     }
 
-    session.print(&json!({ "redriven": letters.len() }), |page| {
-        page.line(format!(
+    session.print(&json!({ "redriven": letters.len() }), |out| {
+        out.line(format!(
             "Published {} again.",
             count(letters.len(), "dead letter")
         ));

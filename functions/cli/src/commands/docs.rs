@@ -37,14 +37,14 @@ fn list(limit: usize, session: &Session) -> Result<()> {
     let documents = session.snapshot()?.docs()?.cut(limit);
 
     let is_empty = documents.total == 0;
-    session.print_list(documents, |page, documents| {
+    session.print_list(documents, |out, documents| {
         if is_empty {
-            page.line("No documents: there is no Markdown, or the filter leaves all of it out.");
+            out.line("No documents: there is no Markdown, or the filter leaves all of it out.");
         }
-        page.rows(documents, |page, document| {
+        out.rows(documents, |out, document| {
             let sections = count(document.section_count, "section");
             vec![
-                cyan(page.path(&document.file)),
+                cyan(out.path(&document.file)),
                 plain(&document.title),
                 dim(sections),
             ]
@@ -54,19 +54,19 @@ fn list(limit: usize, session: &Session) -> Result<()> {
 
 fn read(document: &str, session: &Session) -> Result<()> {
     let document = session.snapshot()?.document(&session.rooted(document))?;
-    session.print(&document, |page| page.paragraph(&document.content))
+    session.print(&document, |out| out.paragraph(&document.content))
 }
 
 fn stale(limit: usize, session: &Session) -> Result<()> {
     let findings = session.snapshot()?.stale_docs()?.cut(limit);
 
     let is_empty = findings.total == 0;
-    session.print_list(findings, |page, findings| {
+    session.print_list(findings, |out, findings| {
         if is_empty {
-            page.line("No mention or link is stale.");
+            out.line("No mention or link is stale.");
         }
-        page.rows(findings, |page, stale| {
-            let place = page.location(&stale.finding.file, stale.finding.line);
+        out.rows(findings, |out, stale| {
+            let place = out.location(&stale.finding.file, stale.finding.line);
             vec![
                 place,
                 yellow(stale.commit_sha.as_deref().map_or("", short_sha)),

@@ -1,6 +1,6 @@
 //! `index`: takes a repository through the six stages, and says what it found.
 
-use std::io::{self, IsTerminal};
+use std::cmp::Reverse;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -12,7 +12,7 @@ use codewake_store::History;
 use codewake_store::filter::FilterEdit;
 use itertools::Itertools;
 
-use crate::page::Page;
+use crate::printout::Printout;
 use crate::progress::Progress;
 use crate::render;
 use crate::session::Session;
@@ -75,8 +75,9 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     } else {
         session.backend()?.clone()
     };
-    let run = if io::stderr().is_terminal() && !args.dry_run {
-        let progress = Progress::start();
+    let run = if !args.dry_run
+        && let Some(progress) = Progress::on_terminal()
+    {
         backend.index_observed(&request, |phase| progress.show(phase))?
     } else {
         backend.index(&request)?
@@ -85,85 +86,63 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         return session.print_json(&run);
     }
 
-    let mut page = session.page();
-    summary(&mut page, &run, &backend, started.elapsed())?;
+    let mut out = session.printout();
+    summary(&mut out, &run, &backend, started.elapsed())?;
     if args.dry_run {
-        page.gap();
-        page.line("This was a dry run: nothing was stored.");
+        out.gap();
+        out.line("This was a dry run: nothing was stored.");
     } else if run.status != RunStatus::Unchanged {
-        next_steps(&mut page, &request, &run);
+        next_steps(&mut out, &request, &run);
     }
-    Ok(page.print()?)
+    Ok(out.print()?)
 }
 
 fn location(argument: Option<String>, session: &Session) -> Result<Location> {
     let text = argument
         .or(session.repo.clone())
         .unwrap_or_else(|| ".".to_owned());
-    let parsed = Location::parse(&text);
 
     // An id or a bare name means wherever that repository was indexed from.
-    match parsed
-        .is_err()
-        .then(|| session.source_named(&text).ok())
-        .flatten()
-    {
-        Some(source) => Ok(Location::parse(&source.location)?),
-        None => Ok(parsed?),
-    }
+    let location = Location::parse(&text).or_else(|error| match session.source_named(&text) {
+        Ok(source) => Location::parse(&source.location),
+        Err(_) => Err(error),
+    });
+    Ok(location?)
 }
 
-fn summary(page: &mut Page, run: &Run, backend: &Backend, took: Duration) -> Result<()> {
+fn summary(out: &mut Printout, run: &Run, backend: &Backend, took: Duration) -> Result<()> {
     let subject = bold(&run.repo_id) + " at " + yellow(run.commit_sha.short());
     let took = dim(format!(" in {:.1} s", took.as_secs_f64()));
     match run.status {
-        RunStatus::Complete => page.heading(green("Indexed ") + subject + took),
-        RunStatus::Degraded => page.heading(yellow("Indexed with failures ") + subject + took),
+        RunStatus::Complete => out.heading(green("Indexed ") + subject + took),
+        RunStatus::Degraded => out.heading(yellow("Indexed with failures ") + subject + took),
         RunStatus::Unchanged => {
-            page.line(subject + " is unchanged");
+            out.line(subject + " is unchanged");
             return Ok(());
         }
     }
 
-    let graph = backend.store().repo(&run.repo_id).head()?.map(|head| {
-        format!(
-            "{}, {}",
-            count(head.node_count as usize, "node"),
-            count(head.edge_count as usize, "edge")
-        )
-    });
+    let head = backend.store().repo(&run.repo_id).head()?;
+    let graph = head.map(|head| render::graph_size(head.node_count, head.edge_count));
+    let parsed = count(run.files_parsed as usize, "source file");
+    let analysed = count(run.commits_analyzed as usize, "commit");
     let skipped = (run.skipped_languages.iter())
-        .sorted_by_key(|&(_, files)| std::cmp::Reverse(files))
-        .map(|(language, &files)| count(files as usize, &format!("{language} file")));
+        .sorted_by_key(|&(_, files)| Reverse(files))
+        .map(|(language, &files)| count(files as usize, &format!("{language} file")))
+        .join(", ");
 
     let facts = [
-        (
-            "Code",
-            format!("{} parsed", count(run.files_parsed as usize, "source file")),
-        ),
+        ("Code", format!("{parsed} parsed")),
         ("Docs", documents(run.docs)),
         ("Graph", graph.unwrap_or_default()),
-        (
-            "History",
-            format!(
-                "{} analysed",
-                count(run.commits_analyzed as usize, "commit")
-            ),
-        ),
-        ("Skipped", { skipped }.join(", ")),
+        ("History", format!("{analysed} analysed")),
+        ("Skipped", skipped),
     ];
     let facts = facts.into_iter().filter(|(_, fact)| !fact.is_empty());
-    page.table(facts.map(|(label, fact)| vec![dim(label), plain(fact)]));
+    out.table(facts.map(|(label, fact)| vec![dim(label), plain(fact)]));
 
-    if !run.diagnostics.is_empty() {
-        page.heading(bold("Diagnostics") + dim(format!(" ({})", run.diagnostics.len())));
-        render::diagnostics(
-            page,
-            &run.diagnostics,
-            DIAGNOSTICS_SHOWN,
-            "`codewake status --all` shows them",
-        );
-    }
+    let more = "`codewake status --all` shows them";
+    render::diagnostics(out, &run.diagnostics, DIAGNOSTICS_SHOWN, more);
     Ok(())
 }
 
@@ -182,7 +161,7 @@ fn documents(docs: DocCounts) -> String {
         .join(", ")
 }
 
-fn next_steps(page: &mut Page, request: &Request, run: &Run) {
+fn next_steps(out: &mut Printout, request: &Request, run: &Run) {
     let here = Location::of_path(Path::new(".")).is_ok_and(|here| here.repo_id() == run.repo_id);
     let repo = if here {
         String::new()
@@ -204,13 +183,9 @@ fn next_steps(page: &mut Page, request: &Request, run: &Run) {
         (true, "search WORDS", "find something by plain words"),
     ];
 
-    page.heading(bold("Try"));
-    page.table(
-        steps
-            .into_iter()
-            .filter(|step| step.0)
-            .map(|(_, command, purpose)| {
-                vec![cyan(format!("codewake {command}{repo}")), dim(purpose)]
-            }),
-    );
+    out.heading(bold("Try"));
+    let steps = steps.into_iter().filter(|&(applies, ..)| applies);
+    out.table(steps.map(|(_, command, purpose)| {
+        vec![cyan(format!("codewake {command}{repo}")), dim(purpose)]
+    }));
 }

@@ -5,7 +5,7 @@ use codewake_api::keys;
 use codewake_tenancy::{ApiKey, OrgName, Secret, Tenancy};
 use serde::Serialize;
 
-use crate::failure::Usage;
+use crate::failure::Misuse;
 use crate::session::Session;
 use crate::text::{Text, bold, dim, plain, red};
 
@@ -53,7 +53,7 @@ pub fn run(action: Action, session: &Session) -> Result<()> {
             };
 
             // The key alone goes to standard output, so that a script can capture it.
-            session.print(&created, |page| page.line(bold(created.key)))?;
+            session.print(&created, |out| out.line(bold(created.key)))?;
             session.note(&format!(
                 "{} belongs to {org}. Its secret is not stored: keep it now.",
                 created.record.id
@@ -64,11 +64,11 @@ pub fn run(action: Action, session: &Session) -> Result<()> {
             let mut keys = tenancy.keys()?;
             keys.retain(|key| org.as_ref().is_none_or(|org| key.organization == *org));
 
-            session.print(&keys, |page| {
+            session.print(&keys, |out| {
                 if keys.is_empty() {
-                    page.line("No keys. `codewake key create --org NAME` makes one.");
+                    out.line("No keys. `codewake key create --org NAME` makes one.");
                 }
-                page.table(keys.iter().map(row));
+                out.table(keys.iter().map(row));
             })
         }
         Action::Revoke { key } => {
@@ -77,8 +77,8 @@ pub fn run(action: Action, session: &Session) -> Result<()> {
 
             let revoked = tenancy.revoke_key(id)?;
             let revoked = revoked
-                .ok_or_else(|| Usage::of("no such key; `codewake key list` has their ids"))?;
-            session.print(&revoked, |page| page.table([row(&revoked)]))
+                .ok_or_else(|| Misuse::of("no such key; `codewake key list` has their ids"))?;
+            session.print(&revoked, |out| out.table([row(&revoked)]))
         }
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use codewake_query::LogQuery;
 use codewake_query::answer::LogEntry;
 
-use crate::failure::Usage;
+use crate::failure::Misuse;
 use crate::limit::Limit;
 use crate::render::{analysis, day, names, short_sha};
 use crate::session::Session;
@@ -35,7 +35,7 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         args.subjects.into_iter().partition(|it| is_range(it));
     ranges.extend(session.at.clone());
     if ranges.len() > 1 || symbols.len() > 1 {
-        return Err(Usage::of("name at most one symbol, and one range or --at"));
+        return Err(Misuse::of("name at most one symbol, and one range or --at"));
     }
 
     let log = repository.log(&LogQuery {
@@ -46,11 +46,11 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     })?;
 
     let is_empty = log.total == 0;
-    session.print_list(log, |page, entries| {
+    session.print_list(log, |out, entries| {
         if is_empty {
-            page.line("No indexed commit matches.");
+            out.line("No indexed commit matches.");
         }
-        page.table(entries.iter().map(row));
+        out.table(entries.iter().map(row));
     })
 }
 

@@ -19,14 +19,14 @@ use crate::session::Session;
 const PATIENCE: Duration = Duration::from_secs(40);
 
 pub fn run(session: &Session) -> Result<()> {
-    let home = match checkout_root(session)? {
-        Some(root) => Some(Home::Checkout(root)),
-        None if session.repo.is_some() => Some(Home::Source(session.repository()?.id().clone())),
+    let target = match checkout_root(session)? {
+        Some(root) => Some(Target::Checkout(root)),
+        None if session.repo.is_some() => Some(Target::Source(session.repository()?.id().clone())),
         None => None,
     };
     let workspace = Arc::new(Local {
         checkouts: session.checkouts()?,
-        home,
+        target,
     });
 
     // Dying in the middle of it is safe, and whatever fails here fails a call too, which says why.
@@ -58,10 +58,11 @@ fn checkout_root(session: &Session) -> Result<Option<PathBuf>> {
 /// What the command line indexed, and any checkout on this machine.
 struct Local {
     checkouts: Checkouts,
-    home: Option<Home>,
+    target: Option<Target>,
 }
 
-enum Home {
+/// What a call that names no repository is about.
+enum Target {
     Checkout(PathBuf),
     Source(RepoId),
 }
@@ -69,7 +70,7 @@ enum Home {
 impl Local {
     /// Gets ready for the first call, then for the first edit, then for questions about history.
     fn prepare(&self) -> Result<(), Refusal> {
-        let Some(Home::Checkout(root)) = &self.home else {
+        let Some(Target::Checkout(root)) = &self.target else {
             return Ok(());
         };
         let repository = self.open_checkout(root)?;
@@ -116,26 +117,26 @@ impl Workspace for Local {
             .collect();
 
         // The checkout is there before its first sync, and a linked worktree stands for its repository.
-        if let Some(Home::Checkout(root)) = &self.home
-            && let Ok(home) = self.shelf_at(root)
+        if let Some(Target::Checkout(root)) = &self.target
+            && let Ok(own) = self.shelf_at(root)
         {
-            shelves.retain(|shelf| shelf.id != home.id);
-            shelves.insert(0, home);
+            shelves.retain(|shelf| shelf.id != own.id);
+            shelves.insert(0, own);
         }
         Ok(shelves)
     }
 
-    fn home(&self) -> Result<Option<Shelf>, Refusal> {
-        match &self.home {
-            Some(Home::Checkout(root)) => self.shelf_at(root).map(Some),
-            Some(Home::Source(id)) => Ok(Some(Shelf::new(id, id))),
+    fn default_shelf(&self) -> Result<Option<Shelf>, Refusal> {
+        match &self.target {
+            Some(Target::Checkout(root)) => self.shelf_at(root).map(Some),
+            Some(Target::Source(id)) => Ok(Some(Shelf::new(id, id))),
             None => Ok(None),
         }
     }
 
     fn at_path(&self, path: &Path) -> Result<Option<Shelf>, Refusal> {
-        let path = match &self.home {
-            Some(Home::Checkout(root)) => root.join(path),
+        let path = match &self.target {
+            Some(Target::Checkout(root)) => root.join(path),
             _ => path.to_owned(),
         };
         path.exists().then(|| self.shelf_at(&path)).transpose()

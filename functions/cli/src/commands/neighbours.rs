@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use codewake_contracts::graph::NodeKind;
-use codewake_query::answer::{Implementation, Listing, Neighbour};
+use codewake_query::answer::{CallSite, Implementation, Listing, Neighbour};
 use codewake_query::{Snapshot, Use};
 use itertools::Itertools;
 
 use super::subject::{Subject, SymbolArgs};
-use crate::page::Page;
+use crate::printout::Printout;
 use crate::render::{node_row, qualified};
 use crate::session::Session;
 use crate::text::{Text, count, dim};
@@ -35,7 +35,7 @@ impl UsersArgs {
             return Ok(users);
         }
         let others = subject.session.repositories()?;
-        Ok((subject.snapshot).with_users_elsewhere(users, (&subject.symbol, how), &others)?)
+        Ok((subject.snapshot).with_users_elsewhere(users, &subject.symbol, how, &others)?)
     }
 }
 
@@ -89,7 +89,7 @@ pub fn impls(args: SymbolArgs, session: &Session) -> Result<()> {
             count(interfaces, base)
         ),
     };
-    subject.print(found, summary, |page, item| node_row(page, &item.symbol))
+    subject.print(found, summary, |out, item| node_row(out, &item.symbol))
 }
 
 fn print(subject: &Subject, neighbours: Listing<Neighbour>, noun: &str) -> Result<()> {
@@ -107,20 +107,20 @@ fn print(subject: &Subject, neighbours: Listing<Neighbour>, noun: &str) -> Resul
         all if all == neighbours.total => summary += ", guessed by name",
         some => summary += &format!(", {some} guessed by name"),
     }
-    subject.print(neighbours, summary, |page, item| {
-        row(page, item, &subject.snapshot)
+    subject.print(neighbours, summary, |out, item| {
+        row(out, item, &subject.snapshot)
     })
 }
 
-fn row(page: &Page, neighbour: &Neighbour, snapshot: &Snapshot) -> Vec<Text> {
+fn row(out: &Printout, neighbour: &Neighbour, snapshot: &Snapshot) -> Vec<Text> {
     let own = snapshot.repository().id().as_str();
     let elsewhere = neighbour.repo_id.as_deref().filter(|&id| id != own);
     // Another repository's paths do not start from the working directory.
-    let root = Page::default();
-    let page = if elsewhere.is_some() { &root } else { page };
+    let root = Printout::default();
+    let out = if elsewhere.is_some() { &root } else { out };
 
     let Some((first, others)) = neighbour.sites.split_first() else {
-        let mut row = vec![qualified(&neighbour.symbol), page.place(&neighbour.symbol)];
+        let mut row = vec![qualified(&neighbour.symbol), out.place(&neighbour.symbol)];
         row.extend(
             neighbour
                 .via_interface
@@ -130,37 +130,40 @@ fn row(page: &Page, neighbour: &Neighbour, snapshot: &Snapshot) -> Vec<Text> {
     };
 
     let mut remarks = Vec::from_iter(elsewhere.map(|id| format!("in {id}")));
-    remarks.extend((elsewhere.filter(|_| neighbour.by_name)).map(|_| "by name".to_owned()));
-    if !others.is_empty() {
-        let shown = others.iter().take(LINES_SHOWN).map(|site| {
-            if site.file == first.file {
-                site.line.to_string()
-            } else {
-                format!("{}:{}", page.path(&site.file), site.line)
-            }
-        });
-        let more =
-            (others.len() > LINES_SHOWN).then(|| format!("{} more", others.len() - LINES_SHOWN));
-        remarks.push(format!("also {}", shown.chain(more).join(", ")));
+    if elsewhere.is_some() && neighbour.by_name {
+        remarks.push("by name".to_owned());
     }
-
-    let interfaces = neighbour
-        .sites
-        .iter()
-        .filter_map(|site| site.through.as_deref());
-    remarks.extend(
-        interfaces
-            .unique()
-            .map(|method| match snapshot.find(method) {
-                Ok(method) if method == neighbour.symbol => "interface method".to_owned(),
-                Ok(method) => format!("through {}", qualified(&method).render(false)),
-                Err(_) => format!("through {method}"),
-            }),
-    );
+    if !others.is_empty() {
+        remarks.push(format!("also {}", other_sites(out, first, others)));
+    }
+    remarks.extend(interfaces(neighbour, snapshot));
 
     vec![
         qualified(&neighbour.symbol),
-        page.location(&first.file, first.line),
+        out.location(&first.file, first.line),
         dim(remarks.join("; ")),
     ]
+}
+
+/// A site in the same file as the `first` is shown by its line alone.
+fn other_sites(out: &Printout, first: &CallSite, others: &[CallSite]) -> String {
+    let shown = others.iter().take(LINES_SHOWN).map(|site| {
+        if site.file == first.file {
+            site.line.to_string()
+        } else {
+            format!("{}:{}", out.path(&site.file), site.line)
+        }
+    });
+    let more = (others.len() > LINES_SHOWN).then(|| format!("{} more", others.len() - LINES_SHOWN));
+    shown.chain(more).join(", ")
+}
+
+/// A remark for each interface's method that its calls go through.
+fn interfaces(neighbour: &Neighbour, snapshot: &Snapshot) -> impl Iterator<Item = String> {
+    let methods = (neighbour.sites.iter()).filter_map(|site| site.through.as_deref());
+    methods.unique().map(|method| match snapshot.find(method) {
+        Ok(method) if method == neighbour.symbol => "interface method".to_owned(),
+        Ok(method) => format!("through {}", qualified(&method).render(false)),
+        Err(_) => format!("through {method}"),
+    })
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use codewake_tenancy::github::GitHubApp;
 use codewake_tenancy::{OrgName, Organization, Tenancy};
 
-use crate::failure::Usage;
+use crate::failure::Misuse;
 use crate::session::Session;
 use crate::text::{Text, bold, dim, plain};
 
@@ -32,21 +32,21 @@ pub fn run(action: Action, session: &Session) -> Result<()> {
         let linked = tenancy
             .link_installation(org, installation)?
             .ok_or_else(|| {
-                Usage::of(format!(
+                Misuse::of(format!(
                     "there is no organization {org}; `codewake key create --org NAME` creates one"
                 ))
             })?;
-        session.print(&linked, |page| page.table([row(&linked)]))
+        session.print(&linked, |out| out.table([row(&linked)]))
     };
 
     match action {
         Action::List => {
             let organizations = tenancy.organizations()?;
-            session.print(&organizations, |page| {
+            session.print(&organizations, |out| {
                 if organizations.is_empty() {
-                    page.line("No organizations. `codewake key create --org NAME` creates one.");
+                    out.line("No organizations. `codewake key create --org NAME` creates one.");
                 }
-                page.table(organizations.iter().map(row));
+                out.table(organizations.iter().map(row));
             })
         }
         Action::Link { org, installation } => {
@@ -64,7 +64,7 @@ pub fn run(action: Action, session: &Session) -> Result<()> {
 fn account(installation: u64) -> Result<String> {
     let app = GitHubApp::from_env().map_err(codewake_ports::Error::from)?;
     let app = app.ok_or_else(|| {
-        Usage::of("set GITHUB_APP_ID and GITHUB_APP_PRIVATE_KEY to those of your GitHub App")
+        Misuse::of("set GITHUB_APP_ID and GITHUB_APP_PRIVATE_KEY to those of your GitHub App")
     })?;
     Ok(app
         .account(installation)

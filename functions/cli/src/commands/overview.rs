@@ -1,5 +1,8 @@
 //! `overview` and `packages`: the shape of a repository.
 
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
 use anyhow::Result;
 use codewake_query::answer::Package;
 use itertools::Itertools;
@@ -19,13 +22,11 @@ pub fn overview(limit: Limit, session: &Session) -> Result<()> {
         overview.documents.truncate(limit);
     }
 
-    session.print(&overview, |page| {
-        page.heading(bold(&overview.repo_id) + " at " + yellow(short_sha(&overview.commit_sha)));
-        page.table(
+    session.print(&overview, |out| {
+        out.heading(bold(&overview.repo_id) + " at " + yellow(short_sha(&overview.commit_sha)));
+        out.table(
             [("Nodes", &overview.nodes), ("Edges", &overview.edges)].map(|(title, tally)| {
-                let largest_first = tally
-                    .iter()
-                    .sorted_by_key(|&(_, number)| std::cmp::Reverse(number));
+                let largest_first = tally.iter().sorted_by_key(|&(_, number)| Reverse(number));
                 let counts = largest_first
                     .map(|(kind, number)| format!("{kind} {number}"))
                     .join(", ");
@@ -33,12 +34,12 @@ pub fn overview(limit: Limit, session: &Session) -> Result<()> {
             }),
         );
 
-        page.section("Packages", &overview.packages, limit, |_, package| {
+        out.section("Packages", &overview.packages, limit, |_, package| {
             package_row(package)
         });
-        page.section("Most used", &overview.most_used, limit, node_row);
-        page.section("Documents", &overview.documents, limit, |page, file| {
-            vec![cyan(page.path(file))]
+        out.section("Most used", &overview.most_used, limit, node_row);
+        out.section("Documents", &overview.documents, limit, |out, file| {
+            vec![cyan(out.path(file))]
         });
     })
 }
@@ -46,15 +47,15 @@ pub fn overview(limit: Limit, session: &Session) -> Result<()> {
 pub fn packages(session: &Session) -> Result<()> {
     let map = session.snapshot()?.packages()?;
 
-    let by_id: std::collections::HashMap<_, _> = map
+    let by_id: HashMap<_, _> = map
         .packages
         .iter()
         .map(|package| (&package.id, package.directory.as_str()))
         .collect();
     let imports = map.imports.iter().into_group_map_by(|import| &import.from);
 
-    session.print(&map, |page| {
-        page.rows(&map.packages, |_, package| {
+    session.print(&map, |out| {
+        out.rows(&map.packages, |_, package| {
             let imported = imports.get(&package.id).into_iter().flatten();
             let directories = imported
                 .filter_map(|import| by_id.get(&import.to))

@@ -35,12 +35,12 @@ pub fn impact(args: ImpactArgs, session: &Session) -> Result<()> {
         summary += &format!(", {in_tests} in tests");
     }
 
-    subject.print(dependents, summary, |page, dependent| {
+    subject.print(dependents, summary, |out, dependent| {
         let symbol = &dependent.symbol;
         vec![
             dim(dependent.distance),
             qualified(symbol),
-            page.place(symbol),
+            out.place(symbol),
             dim(route(dependent)),
         ]
     })
@@ -52,16 +52,16 @@ pub fn tests(args: SymbolArgs, session: &Session) -> Result<()> {
     let limit = subject.limit;
     answer.tests.truncate(limit);
 
-    session.print(&answer, |page| {
-        page.heading(subject.title(page, &count(answer.total, "test")));
-        page.rows(&answer.tests, |page, test| {
-            vec![qualified(test), page.place(test)]
+    session.print(&answer, |out| {
+        out.heading(subject.title(out, &count(answer.total, "test")));
+        out.rows(&answer.tests, |out, test| {
+            vec![qualified(test), out.place(test)]
         });
-        page.left_out(answer.total - answer.tests.len());
+        out.left_out(answer.total - answer.tests.len());
 
         if !answer.test_commands.is_empty() {
-            page.heading(bold("Run"));
-            render::test_commands(page, &answer.test_commands, limit);
+            out.heading(bold("Run"));
+            render::test_commands(out, &answer.test_commands, limit);
         }
     })?;
     answer.notes.iter().for_each(|note| session.note(note));

@@ -4,7 +4,7 @@ use anyhow::Result;
 use codewake_query::answer::{ModuleRelease, ReleaseNote};
 
 use crate::limit::Limit;
-use crate::page::Page;
+use crate::printout::Printout;
 use crate::render::{qualified, short_sha};
 use crate::session::Session;
 use crate::text::{Text, bold, cyan, plain, yellow};
@@ -39,22 +39,22 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
     }
 
     let limit = args.limit.resolve(session.json, SCREENFUL);
-    session.print(&release, |page| {
+    session.print(&release, |out| {
         for module in &release.modules {
-            describe(page, module, limit);
+            describe(out, module, limit);
         }
     })
 }
 
-fn describe(page: &mut Page, module: &ModuleRelease, limit: usize) {
-    page.gap();
-    page.line(bold(&module.name) + "  " + module.step());
+fn describe(out: &mut Printout, module: &ModuleRelease, limit: usize) {
+    out.gap();
+    out.line(bold(&module.name) + "  " + module.step());
 
     for (title, notes) in module.sections() {
-        page.section(title, notes, limit, |_, note| row(note));
+        out.section(title, notes, limit, |_, note| row(note));
     }
-    page.section("Not judged", &module.unjudged, limit, |page, found| {
-        vec![cyan(page.path(&found.file)), plain(&found.reason)]
+    out.section("Not judged", &module.unjudged, limit, |out, found| {
+        vec![cyan(out.path(&found.file)), plain(&found.reason)]
     });
 }
 

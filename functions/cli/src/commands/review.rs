@@ -7,7 +7,7 @@ use codewake_query::RepoQueries;
 use codewake_query::answer::Report;
 
 use crate::failure::ignore_closed_pipe;
-use crate::gate::{self, Finding};
+use crate::gate::{self, FindingKind};
 use crate::limit::Limit;
 use crate::render::{self, analysis};
 use crate::session::Session;
@@ -59,7 +59,7 @@ struct Review {
 
     /// Exit with status 1 on these findings; repeat it, or separate them with commas
     #[arg(long, value_enum, value_name = "FINDING", value_delimiter = ',')]
-    fail_on: Vec<Finding>,
+    fail_on: Vec<FindingKind>,
 
     /// Also list the uses of each broken symbol in the other indexed repositories
     #[arg(long)]
@@ -164,9 +164,9 @@ impl Review {
         if session.json {
             report.cut(limit);
         }
-        session.print(&report, |page| {
-            page.line(title);
-            analysis::report(page, &report, limit);
+        session.print(&report, |out| {
+            out.line(title);
+            analysis::report(out, &report, limit);
         })
     }
 }

@@ -7,7 +7,7 @@ use codewake_query::answer::Hit;
 use codewake_query::{SearchQuery, search_all};
 use serde::Serialize;
 
-use crate::page::Page;
+use crate::printout::Printout;
 use crate::render::qualified;
 use crate::session::Session;
 use crate::text::{Text, bold, dim, plain, yellow};
@@ -75,37 +75,37 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
             .collect();
         let hits = search_all(&labelled, &query)?.map(|(repo_id, hit)| RepoHit { repo_id, hit });
 
-        return session.print(&hits.items, |page| {
+        return session.print(&hits.items, |out| {
             hits.items
                 .iter()
-                .for_each(|found| entry(page, &found.hit, found.repo_id));
-            footer(page, hits.items.len(), hits.total);
+                .for_each(|found| entry(out, &found.hit, found.repo_id));
+            footer(out, hits.items.len(), hits.total);
         });
     }
 
     let snapshot = session.snapshot()?;
     let path = args.path.map(|path| session.rooted(&path));
     let hits = snapshot.search(&SearchQuery { path, ..query })?;
-    session.print(&hits.items, |page| {
-        hits.items.iter().for_each(|hit| entry(page, hit, ""));
-        footer(page, hits.items.len(), hits.total);
+    session.print(&hits.items, |out| {
+        hits.items.iter().for_each(|hit| entry(out, hit, ""));
+        footer(out, hits.items.len(), hits.total);
     })
 }
 
-fn entry(page: &mut Page, hit: &Hit, repo_id: &str) {
+fn entry(out: &mut Printout, hit: &Hit, repo_id: &str) {
     let name = if hit.heading_path.is_empty() {
         qualified(&hit.symbol)
     } else {
         bold(hit.heading_path.join(" › "))
     };
-    page.line(
+    out.line(
         name + "  "
-            + page.place(&hit.symbol)
+            + out.place(&hit.symbol)
             + dim(format!("  {}  {repo_id}", hit.symbol.kind).trim_end()),
     );
 
     if !hit.snippet.is_empty() {
-        page.line(plain("    ") + highlighted(hit));
+        out.line(plain("    ") + highlighted(hit));
     }
 }
 
@@ -126,11 +126,11 @@ fn highlighted(hit: &Hit) -> Text {
     text + part(shown..hit.snippet.len())
 }
 
-fn footer(page: &mut Page, shown: usize, total: usize) {
+fn footer(out: &mut Printout, shown: usize, total: usize) {
     if total == 0 {
-        page.line("Nothing matches.");
+        out.line("Nothing matches.");
     } else if shown < total {
-        page.line(dim(format!(
+        out.line(dim(format!(
             "… the best {shown} of {total} matches (--limit shows more)"
         )));
     }

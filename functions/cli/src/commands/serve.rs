@@ -7,7 +7,7 @@ use codewake_api::{Server, keys};
 use codewake_tenancy::{OrgName, Tenancy};
 use serde::Serialize;
 
-use crate::failure::Usage;
+use crate::failure::Misuse;
 use crate::session::Session;
 use crate::text::{bold, cyan, dim, plain};
 
@@ -48,20 +48,20 @@ pub fn run(args: Args, session: &Session) -> Result<()> {
         .map(|(secret, _)| format!("{url}/#key={}", secret.expose()));
     let serving = Serving { url, sign_in_url };
 
-    session.print(&serving, |page| {
-        page.line(
+    session.print(&serving, |out| {
+        out.line(
             plain("Serving on ")
                 + bold(&serving.url)
                 + dim("  (API at /openapi.json; Ctrl-C stops)"),
         );
         match &serving.sign_in_url {
             Some(link) => {
-                page.line(plain("Sign in: ") + cyan(link));
-                page.line(dim(
+                out.line(plain("Sign in: ") + cyan(link));
+                out.line(dim(
                     "The link holds a key and is shown once; --sign-in prints another.",
                 ));
             }
-            None => page.line(dim("For a new sign-in link, start with --sign-in.")),
+            None => out.line(dim("For a new sign-in link, start with --sign-in.")),
         }
     })?;
     Ok(server.run(listener)?)
@@ -77,7 +77,7 @@ fn listen(typed: &str) -> Result<TcpListener> {
         Err(_) => TcpListener::bind(typed),
     };
     bound.map_err(|cause| {
-        Usage::of(format!(
+        Misuse::of(format!(
             "cannot listen on {typed}: {cause}; give --listen another HOST:PORT"
         ))
     })

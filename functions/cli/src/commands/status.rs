@@ -13,12 +13,12 @@ use indicatif::HumanDuration;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::failure::Usage;
+use crate::failure::Misuse;
 use crate::limit::Limit;
-use crate::page::Page;
+use crate::printout::Printout;
 use crate::render::{self, short_sha};
 use crate::session::Session;
-use crate::text::{Text, bold, count, dim, green, plain, red, yellow};
+use crate::text::{Text, bold, dim, green, plain, red, yellow};
 
 const DIAGNOSTICS_SHOWN: usize = 15;
 
@@ -34,13 +34,13 @@ struct Health {
 
 pub fn repos(session: &Session) -> Result<()> {
     let all = statuses(session)?;
-    session.print(&all, |page| list(page, &all))
+    session.print(&all, |out| list(out, &all))
 }
 
 pub fn status(limit: Limit, session: &Session) -> Result<()> {
     let repository = match session.indexed_repository() {
         Ok(repository) => Some(status_of(&repository, session)?),
-        Err(error) if error.is::<Usage>() && session.repo.is_none() => {
+        Err(error) if error.is::<Misuse>() && session.repo.is_none() => {
             if let Some(checkout) = session.checkout()? {
                 session.note(&format!("{} is not indexed", checkout.root().display()));
             }
@@ -62,12 +62,12 @@ pub fn status(limit: Limit, session: &Session) -> Result<()> {
     };
     let limit = limit.resolve(session.json, DIAGNOSTICS_SHOWN);
 
-    session.print(&health, |page| {
+    session.print(&health, |out| {
         match &health.repository {
-            Some(status) => detail(page, status, limit),
-            None => list(page, &health.repositories),
+            Some(status) => detail(out, status, limit),
+            None => list(out, &health.repositories),
         }
-        streams_in_use(page, &health.streams);
+        streams_in_use(out, &health.streams);
     })
 }
 
@@ -91,11 +91,11 @@ fn status_of(repository: &RepoQueries, session: &Session) -> Result<Status> {
     Ok(status)
 }
 
-fn list(page: &mut Page, all: &[Status]) {
+fn list(out: &mut Printout, all: &[Status]) {
     if all.is_empty() {
-        page.line("Nothing is indexed yet. Run `codewake index PATH_OR_URL`.");
+        out.line("Nothing is indexed yet. Run `codewake index PATH_OR_URL`.");
     }
-    page.table(all.iter().map(|status| {
+    out.table(all.iter().map(|status| {
         vec![
             bold(&status.repo_id),
             yellow(short_sha(status.commit_sha.as_deref().unwrap_or_default())),
@@ -106,17 +106,21 @@ fn list(page: &mut Page, all: &[Status]) {
     }));
 }
 
-fn detail(page: &mut Page, status: &Status, limit: usize) {
-    page.heading(bold(&status.repo_id) + "  " + state(status));
+fn detail(out: &mut Printout, status: &Status, limit: usize) {
+    out.heading(bold(&status.repo_id) + "  " + state(status));
 
     let snapshot = status
         .commit_sha
         .as_deref()
         .map(|sha| format!("{}, {}", short_sha(sha), age(status)));
-    let graph = snapshot.is_some().then(|| {
-        let nodes = count(status.node_count as usize, "node");
-        format!("{nodes}, {}", count(status.edge_count as usize, "edge"))
-    });
+    let graph = snapshot
+        .is_some()
+        .then(|| render::graph_size(status.node_count, status.edge_count));
+    let history = if status.docs_only {
+        "none (docs only)"
+    } else {
+        &status.history
+    };
     let checkout = (status.moved_on_to.as_deref())
         .map(|sha| format!("at {} now; index it again to catch up", short_sha(sha)));
     let globs = |globs: &[String]| (!globs.is_empty()).then(|| globs.join("  "));
@@ -127,37 +131,27 @@ fn detail(page: &mut Page, status: &Status, limit: usize) {
         ("Snapshot", snapshot),
         ("Checkout", checkout),
         ("Graph", graph),
-        (
-            "History",
-            Some(if status.docs_only {
-                "none (docs only)".to_owned()
-            } else {
-                status.history.clone()
-            }),
-        ),
+        ("History", Some(history.to_owned())),
         ("Include", globs(&status.include_globs)),
         ("Exclude", globs(&status.exclude_globs)),
         ("Failure", status.failure.clone()),
     ];
-    page.table(
+    out.table(
         facts
             .into_iter()
             .filter_map(|(label, fact)| Some(vec![dim(label), plain(fact?)])),
     );
 
-    if !status.diagnostics.is_empty() {
-        page.heading(bold("Diagnostics") + dim(format!(" ({})", status.diagnostics.len())));
-        render::diagnostics(page, &status.diagnostics, limit, "--all shows them");
-    }
+    render::diagnostics(out, &status.diagnostics, limit, "--all shows them");
 }
 
-fn streams_in_use(page: &mut Page, streams: &[Backlog]) {
+fn streams_in_use(out: &mut Printout, streams: &[Backlog]) {
     let busy: Vec<_> = streams
         .iter()
         .filter(|each| each.lag + each.pending + each.dead > 0)
         .collect();
 
-    page.section("Streams", &busy, usize::MAX, |_, backlog| {
+    out.section("Streams", &busy, usize::MAX, |_, backlog| {
         let dead = format!("{} dead", backlog.dead);
         vec![
             plain(backlog.subscription.stream),

@@ -7,7 +7,7 @@ use codewake_query::answer::Listing;
 use serde::Serialize;
 
 use crate::limit::Limit;
-use crate::page::Page;
+use crate::printout::Printout;
 use crate::render::qualified;
 use crate::session::Session;
 use crate::text::Text;
@@ -46,20 +46,20 @@ impl<'a> Subject<'a> {
         })
     }
 
-    pub fn title(&self, page: &Page, summary: &str) -> Text {
-        qualified(&self.node) + "  " + page.place(&self.node) + "  " + summary
+    pub fn title(&self, out: &Printout, summary: &str) -> Text {
+        qualified(&self.node) + "  " + out.place(&self.node) + "  " + summary
     }
 
     pub fn print<Item: Serialize>(
         &self,
         listing: Listing<Item>,
         summary: String,
-        row: impl Fn(&Page, &Item) -> Vec<Text>,
+        row: impl Fn(&Printout, &Item) -> Vec<Text>,
     ) -> Result<()> {
         self.session
-            .print_list(listing.cut(self.limit), |page, items| {
-                page.heading(self.title(page, &summary));
-                page.rows(items, row);
+            .print_list(listing.cut(self.limit), |out, items| {
+                out.heading(self.title(out, &summary));
+                out.rows(items, row);
             })
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use codewake_query::answer::SymbolDetail;
 
 use super::subject::{Subject, SymbolArgs};
-use crate::page::Page;
+use crate::printout::Printout;
 use crate::render::node_row;
 use crate::session::Session;
 use crate::text::{Text, bold, count, dim, plain};
@@ -18,18 +18,18 @@ pub fn run(args: SymbolArgs, session: &Session) -> Result<()> {
         detail.mentions.truncate(limit);
     }
 
-    session.print(&detail, |page| {
-        page.line(subject.title(page, detail.node.kind.as_str()));
-        page.line(dim(facts(&detail).join(" · ")));
-        text(page, &detail, limit);
+    session.print(&detail, |out| {
+        out.line(subject.title(out, detail.node.kind.as_str()));
+        out.line(dim(facts(&detail).join(" · ")));
+        text(out, &detail, limit);
 
-        page.section("Also declared", &detail.twins, limit, node_row);
-        page.section("Members", &detail.members, limit, |page, member| {
-            vec![dim(member.kind), bold(&member.name), page.place(member)]
+        out.section("Also declared", &detail.twins, limit, node_row);
+        out.section("Members", &detail.members, limit, |out, member| {
+            vec![dim(member.kind), bold(&member.name), out.place(member)]
         });
-        page.section("Mentioned in", &detail.mentions, limit, |page, mention| {
+        out.section("Mentioned in", &detail.mentions, limit, |out, mention| {
             vec![
-                page.location(&mention.file, mention.line),
+                out.location(&mention.file, mention.line),
                 plain(&mention.section.name),
             ]
         });
@@ -56,23 +56,23 @@ fn facts(detail: &SymbolDetail) -> Vec<String> {
     facts
 }
 
-fn text(page: &mut Page, detail: &SymbolDetail, limit: usize) {
+fn text(out: &mut Printout, detail: &SymbolDetail, limit: usize) {
     if let Some(doc) = &detail.doc {
-        page.gap();
-        page.paragraph(doc);
+        out.gap();
+        out.paragraph(doc);
     }
 
     if let Some(source) = &detail.source {
         let numbered = source.lines().zip(detail.node.start_line.unwrap_or(1)..);
         let width = detail.node.end_line.unwrap_or_default().to_string().len();
 
-        page.gap();
+        out.gap();
         for (line, number) in numbered.take(limit) {
-            page.line(dim(format!("{number:>width$}  ")) + line);
+            out.line(dim(format!("{number:>width$}  ")) + line);
         }
-        page.left_out(source.lines().count().saturating_sub(limit));
+        out.left_out(source.lines().count().saturating_sub(limit));
     } else if let Some(signature) = &detail.node.signature {
-        page.gap();
-        page.line(Text::from(signature.as_str()));
+        out.gap();
+        out.line(Text::from(signature.as_str()));
     }
 }

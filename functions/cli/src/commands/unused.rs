@@ -13,10 +13,10 @@ pub fn run(limit: Limit, session: &Session) -> Result<()> {
     let is_empty = unused.total == 0;
 
     let limit = limit.resolve(session.json, SCREENFUL);
-    session.print_list(unused.cut(limit), |page, items| {
+    session.print_list(unused.cut(limit), |out, items| {
         if is_empty {
-            page.line("Nothing is known to be unused.");
+            out.line("Nothing is known to be unused.");
         }
-        page.rows(items, |page, item| node_row(page, &item.symbol));
+        out.rows(items, |out, item| node_row(out, &item.symbol));
     })
 }

@@ -1,4 +1,4 @@
-//! `codewake worker`: the stages and the timer in one process, on the shared back end.
+//! `worker`: the stages and the timer in one process, on the shared back end.
 
 use codewake_cloud::Settings;
 use codewake_cloud::consumer::Consumer;

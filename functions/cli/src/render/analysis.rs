@@ -4,11 +4,12 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use codewake_comment::broken_name;
+use codewake_contracts::CommitSha;
 use codewake_contracts::analysis::{Analysis, Break, ChangeKind, ModuleVerdict, RiskLevel, Semver};
 use codewake_query::answer::Report;
 
-use super::{node_row, short_sha};
-use crate::page::Page;
+use super::node_row;
+use crate::printout::Printout;
 use crate::text::{Text, bold, count, cyan, dim, green, plain, red, yellow};
 
 /// A break takes several lines in full and a fraction of one by name, so the limit is scaled for each.
@@ -19,33 +20,30 @@ const NAMES_A_LINE: usize = 4;
 const FREQUENT: usize = 5;
 
 /// Each list has at most `limit` items.
-pub fn report(page: &mut Page, report: &Report, limit: usize) {
+pub fn report(out: &mut Printout, report: &Report, limit: usize) {
     let analysis = &report.analysis;
 
-    verdict(page, report);
-    breaks(page, &analysis.breaking, limit);
-    findings(page, analysis, limit);
-    uses_elsewhere(page, report, limit);
-    changes(page, report, limit);
-    page.section("Stale docs", &analysis.stale_docs, limit, |page, stale| {
-        vec![page.location(&stale.file, stale.line), plain(&stale.reason)]
+    verdict(out, report);
+    breaks(out, &analysis.breaking, limit);
+    findings(out, analysis, limit);
+    uses_elsewhere(out, report, limit);
+    changes(out, report, limit);
+    out.section("Stale docs", &analysis.stale_docs, limit, |out, stale| {
+        vec![out.location(&stale.file, stale.line), plain(&stale.reason)]
     });
-    impact(page, analysis, limit);
-    page.section("Reached by no test", &analysis.untested, limit, node_row);
-    tests(page, analysis, limit);
-    page.section("Owners", &analysis.owners, limit, |_, owner| {
+    impact(out, analysis, limit);
+    out.section("Reached by no test", &analysis.untested, limit, node_row);
+    tests(out, analysis, limit);
+    out.section("Owners", &analysis.owners, limit, |_, owner| {
         vec![bold(&owner.owner), dim(count(owner.files.len(), "file"))]
     });
 }
 
 /// What was compared, for a range or uncommitted work.
 pub fn range(analysis: &Analysis) -> Text {
-    let base = analysis
-        .parent_sha
-        .as_ref()
-        .map_or("", |sha| short_sha(sha.as_str()));
+    let base = analysis.parent_sha.as_ref().map_or("", CommitSha::short);
     match &analysis.commit_sha {
-        Some(head) => yellow(format!("{base}..{}", short_sha(head.as_str()))),
+        Some(head) => yellow(format!("{base}..{}", head.short())),
         None => plain("Uncommitted work on ") + yellow(base),
     }
 }
@@ -59,7 +57,7 @@ pub fn semver(semver: Option<Semver>) -> Text {
     }
 }
 
-pub fn risk(level: RiskLevel) -> Text {
+fn risk(level: RiskLevel) -> Text {
     match level {
         RiskLevel::High => red(level),
         RiskLevel::Medium | RiskLevel::Unknown => yellow(level),
@@ -77,11 +75,11 @@ pub fn change(kind: ChangeKind) -> Text {
     }
 }
 
-fn verdict(page: &mut Page, report: &Report) {
+fn verdict(out: &mut Printout, report: &Report) {
     let analysis = &report.analysis;
 
-    page.gap();
-    page.line(analysis.summary.as_str());
+    out.gap();
+    out.line(analysis.summary.as_str());
 
     let mut rows = vec![vec![dim("Semver"), semver(report.semver())]];
     if analysis.modules.len() > 1 {
@@ -101,72 +99,66 @@ fn verdict(page: &mut Page, report: &Report) {
     rows.extend(reasons.map(|reason| vec![Text::default(), dim(reason)]));
     let incomplete = analysis.incomplete_reasons.iter();
     rows.extend(incomplete.map(|reason| vec![yellow("Incomplete"), plain(reason)]));
-    page.table(rows);
+    out.table(rows);
 }
 
-fn breaks(page: &mut Page, breaks: &[Break], limit: usize) {
+fn breaks(out: &mut Printout, breaks: &[Break], limit: usize) {
     if breaks.is_empty() {
         return;
     }
-    page.heading(red("Breaking") + dim(format!(" ({})", breaks.len())));
+    out.heading(red("Breaking") + dim(format!(" ({})", breaks.len())));
 
     let (in_full, rest) = breaks.split_at(breaks.len().min(limit.div_ceil(LINES_A_BREAK)));
     for finding in in_full {
         let accepted = green(if finding.accepted { "  accepted" } else { "" });
-        page.line(bold(&finding.symbol.name) + "  " + page.place(&finding.symbol) + accepted);
-        page.line(format!("  {}", finding.reason));
+        out.line(bold(&finding.symbol.name) + "  " + out.place(&finding.symbol) + accepted);
+        out.line(format!("  {}", finding.reason));
         if let Some(old) = &finding.old {
-            page.line(red(format!("  - {old}")));
+            out.line(red(format!("  - {old}")));
         }
         if let Some(new) = &finding.new {
-            page.line(green(format!("  + {new}")));
+            out.line(green(format!("  + {new}")));
         }
-        users(page, finding, limit.div_ceil(LINES_A_BREAK));
+        users(out, finding, limit.div_ceil(LINES_A_BREAK));
     }
 
     if !rest.is_empty() {
-        page.line(dim("Also broken (--all shows how):"));
+        out.line(dim("Also broken (--all shows how):"));
     }
     let lines = rest.chunks(NAMES_A_LINE).take(limit);
-    page.table(lines.map(|line| {
+    out.table(lines.map(|line| {
         line.iter()
             .map(|finding| plain("  ") + bold(&finding.symbol.name))
             .collect()
     }));
-    page.left_out(
+    out.left_out(
         rest.len()
             .saturating_sub(limit.saturating_mul(NAMES_A_LINE)),
     );
 }
 
-fn findings(page: &mut Page, analysis: &Analysis, limit: usize) {
-    page.section(
-        "Broken uses",
-        &analysis.broken_uses,
-        limit,
-        |page, found| vec![page.location(&found.file, found.line), plain(&found.reason)],
-    );
-    page.section("Notices", &analysis.notices, limit, |page, notice| {
+fn findings(out: &mut Printout, analysis: &Analysis, limit: usize) {
+    out.section("Broken uses", &analysis.broken_uses, limit, |out, found| {
+        vec![out.location(&found.file, found.line), plain(&found.reason)]
+    });
+    out.section("Notices", &analysis.notices, limit, |out, notice| {
         vec![
-            page.location(&notice.file, notice.line),
+            out.location(&notice.file, notice.line),
             plain(&notice.reason),
         ]
     });
-    page.section(
+    out.section(
         "A break could be hidden in",
         &analysis.unjudged,
         limit,
-        |page, found| vec![cyan(page.path(&found.file)), plain(&found.reason)],
+        |out, found| vec![cyan(out.path(&found.file)), plain(&found.reason)],
     );
-    page.section(
-        "Not analysed",
-        &analysis.unanalysed,
-        limit,
-        |page, found| vec![cyan(page.path(&found.file)), dim(&found.language)],
-    );
+    out.section("Not analysed", &analysis.unanalysed, limit, |out, found| {
+        vec![cyan(out.path(&found.file)), dim(&found.language)]
+    });
 }
 
-fn users(page: &mut Page, finding: &Break, limit: usize) {
+fn users(out: &mut Printout, finding: &Break, limit: usize) {
     if finding.users.is_empty() {
         return;
     }
@@ -174,29 +166,29 @@ fn users(page: &mut Page, finding: &Break, limit: usize) {
     let waiting: Vec<_> = finding.users.iter().filter(|user| !user.updated).collect();
     let users = count(finding.users.len(), "user");
     if waiting.is_empty() {
-        return page.line(dim(format!("  {users}, updated")));
+        return out.line(dim(format!("  {users}, updated")));
     }
 
-    page.line(dim(format!("  {users}, ")) + yellow(format!("{} not updated:", waiting.len())));
-    page.rows(&waiting[..waiting.len().min(limit)], |page, user| {
+    out.line(dim(format!("  {users}, ")) + yellow(format!("{} not updated:", waiting.len())));
+    out.rows(&waiting[..waiting.len().min(limit)], |out, user| {
         vec![
             plain(format!("    {}", user.symbol.name)),
-            page.place(&user.symbol),
+            out.place(&user.symbol),
         ]
     });
     if waiting.len() > limit {
-        page.line(dim(format!("    … and {} more", waiting.len() - limit)));
+        out.line(dim(format!("    … and {} more", waiting.len() - limit)));
     }
 }
 
-fn uses_elsewhere(page: &mut Page, report: &Report, limit: usize) {
+fn uses_elsewhere(out: &mut Printout, report: &Report, limit: usize) {
     match report.uses_elsewhere.as_deref() {
         None => {}
         Some([]) => {
-            page.gap();
-            page.line(dim("No other indexed repository uses a broken symbol."));
+            out.gap();
+            out.line(dim("No other indexed repository uses a broken symbol."));
         }
-        Some(uses) => page.section("Uses in other repositories", uses, limit, |_, found| {
+        Some(uses) => out.section("Uses in other repositories", uses, limit, |_, found| {
             let site = found
                 .sites
                 .first()
@@ -211,10 +203,10 @@ fn uses_elsewhere(page: &mut Page, report: &Report, limit: usize) {
     }
 }
 
-fn changes(page: &mut Page, report: &Report, limit: usize) {
+fn changes(out: &mut Printout, report: &Report, limit: usize) {
     let churn = report.churn.as_deref().unwrap_or_default();
 
-    page.section("Changes", &report.analysis.changes, limit, |page, entry| {
+    out.section("Changes", &report.analysis.changes, limit, |out, entry| {
         let symbol = &entry.symbol;
         let was = entry.from.as_ref().map(|old| {
             let place = old.file.as_ref().or(old.directory.as_ref());
@@ -232,15 +224,15 @@ fn changes(page: &mut Page, report: &Report, limit: usize) {
         vec![
             change(entry.change),
             bold(&symbol.name),
-            page.place(symbol),
+            out.place(symbol),
             dim(remarks.join(", ")),
         ]
     });
-    signatures(page, &report.analysis, limit);
+    signatures(out, &report.analysis, limit);
 }
 
 /// A break has shown its own.
-fn signatures(page: &mut Page, analysis: &Analysis, limit: usize) {
+fn signatures(out: &mut Printout, analysis: &Analysis, limit: usize) {
     let broken =
         HashSet::<&str>::from_iter(analysis.breaking.iter().map(|it| it.symbol.id.as_str()));
     let changes = analysis.changes.iter().take(limit);
@@ -255,54 +247,50 @@ fn signatures(page: &mut Page, analysis: &Analysis, limit: usize) {
 
     for (position, (old, new)) in shapes.enumerate() {
         if position == 0 {
-            page.heading(bold("Signatures"));
+            out.heading(bold("Signatures"));
         }
-        page.line(red(format!("- {old}")));
-        page.line(green(format!("+ {new}")));
+        out.line(red(format!("- {old}")));
+        out.line(green(format!("+ {new}")));
     }
 }
 
-fn impact(page: &mut Page, analysis: &Analysis, limit: usize) {
+fn impact(out: &mut Printout, analysis: &Analysis, limit: usize) {
     let total = analysis.impacted_total as usize;
     if total == 0 {
         return;
     }
-    page.heading(bold("Impact") + dim(format!(" ({total}, nearest first)")));
+    out.heading(bold("Impact") + dim(format!(" ({total}, nearest first)")));
 
     let shown = &analysis.impacted[..analysis.impacted.len().min(limit)];
-    page.rows(shown, |page, reached| {
+    out.rows(shown, |out, reached| {
         let symbol = &reached.symbol;
-        vec![
-            dim(reached.distance),
-            bold(&symbol.name),
-            page.place(symbol),
-        ]
+        vec![dim(reached.distance), bold(&symbol.name), out.place(symbol)]
     });
-    page.left_out(total - shown.len());
+    out.left_out(total - shown.len());
 }
 
-fn tests(page: &mut Page, analysis: &Analysis, limit: usize) {
+fn tests(out: &mut Printout, analysis: &Analysis, limit: usize) {
     if analysis.test_packages.is_empty() && analysis.test_commands.is_empty() {
         return;
     }
 
     let packages = count(analysis.test_packages.len(), "package");
-    page.heading(bold("Tests") + dim(format!(" ({} in {packages})", analysis.tests.len())));
-    super::test_commands(page, &analysis.test_commands, limit);
+    out.heading(bold("Tests") + dim(format!(" ({} in {packages})", analysis.tests.len())));
+    super::test_commands(out, &analysis.test_commands, limit);
     let tagged = analysis
         .tagged_test_commands
         .iter()
         .map(|tagged| tagged.command.clone());
     let tagged = Vec::from_iter(tagged);
     if !tagged.is_empty() {
-        page.line(dim("# behind build tags:"));
-        super::test_commands(page, &tagged, limit);
+        out.line(dim("# behind build tags:"));
+        super::test_commands(out, &tagged, limit);
     } else if analysis.test_commands.is_empty() {
-        page.line(dim("# no test reaches this change"));
+        out.line(dim("# no test reaches this change"));
     }
 
     for widening in &analysis.widened {
         let (cause, file) = (widening.cause, &widening.file);
-        page.line(dim(format!("# whole packages, because of {cause}: {file}")));
+        out.line(dim(format!("# whole packages, because of {cause}: {file}")));
     }
 }

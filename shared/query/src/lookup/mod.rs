@@ -110,7 +110,7 @@ fn candidates(graph: &Visible, text: &str) -> Vec<Ix> {
     };
     // A section's address or a heading of several words would also read as a name.
     let is_prose = text.contains(['#', ' ']);
-    let readings: [&dyn Fn() -> Vec<Ix>; 6] = [
+    first_found(&[
         &|| files(graph, text),
         &|| {
             if is_prose {
@@ -123,15 +123,18 @@ fn candidates(graph: &Visible, text: &str) -> Vec<Ix> {
         &|| names::packages(graph, &path),
         &|| sections(graph, text),
         &|| named(names::in_any_case),
-    ];
-    first_found(&readings)
+    ])
 }
 
 /// What stands at exactly that path: a file, a package or a section, or as in `./tsdb.Head` one of
 /// that package's declarations.
 fn at_path(graph: &Visible, text: &str) -> Vec<Ix> {
     let path = spelling::file_path(text);
-    let packages = || graph.of_kind(NodeKind::Package);
+    let package = || {
+        let packages = graph.of_kind(NodeKind::Package);
+        let here = packages.filter(|&package| graph.path(package) == path);
+        here.min_set_by_key(|&package| graph.is_test(package))
+    };
     let declared = || {
         let spellings = spelling::names(text).into_iter();
         let found = spellings.flat_map(|dotted| names::declarations(graph, &dotted));
@@ -146,16 +149,12 @@ fn at_path(graph: &Visible, text: &str) -> Vec<Ix> {
         found
     };
 
-    let readings: [&dyn Fn() -> Vec<Ix>; 4] = [
+    first_found(&[
         &|| files(graph, text),
-        &|| {
-            let here = packages().filter(|&package| graph.path(package) == path);
-            here.min_set_by_key(|&package| graph.is_test(package))
-        },
+        &package,
         &|| sections(graph, text),
         &declared,
-    ];
-    first_found(&readings)
+    ])
 }
 
 /// The source under a directory that is no package, since its files are their own namespaces.
@@ -219,10 +218,10 @@ fn innermost(graph: &Visible, file: Ix, line: u32) -> Vec<Ix> {
         // On the first line of `type T struct{ x int }`, the type is meant.
         let is_member = symbol.name != symbol.short_name();
         let size = symbol.end_line.saturating_sub(symbol.start_line);
-        (holds && node != file).then_some((node, (size, is_member)))
+        (holds && node != file).then_some((node, size, is_member))
     });
-    let smallest = spans.min_set_by_key(|&(_, size)| size);
-    smallest.into_iter().map(|(node, _)| node).collect()
+    let smallest = spans.min_set_by_key(|&(_, size, is_member)| (size, is_member));
+    smallest.into_iter().map(|(node, ..)| node).collect()
 }
 
 /// Whether `path` is `tail`, or ends in it after a slash.

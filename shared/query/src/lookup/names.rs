@@ -150,7 +150,11 @@ fn promoted(graph: &Visible, dotted: &str) -> Vec<Ix> {
             (graph.targets(holder, Relation::Embeds))
                 .chain(graph.targets(holder, Relation::Extends))
         });
-        level = embedded.filter(|&holder| seen.insert(holder)).collect();
+        level = embedded
+            .filter(|holder| !seen.contains(holder))
+            .unique()
+            .collect();
+        seen.extend(&level);
 
         let members = level
             .iter()

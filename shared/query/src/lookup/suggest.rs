@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use codewake_contracts::graph::{Node, NodeKind};
 use codewake_engine::graph::{Ix, View};
+use codewake_engine::path::{below, file_name};
 use itertools::Itertools;
 
 use super::{files, spelling};
@@ -27,7 +28,6 @@ pub(super) fn near(graph: &Visible, text: &str) -> Vec<Node> {
 fn near_position(graph: &Visible, path: &str, line: u32) -> Vec<Ix> {
     let Some(&file) = files(graph, path).first() else {
         let path = &spelling::file_path(path);
-        let file_name = |path| codewake_engine::path::file_name(path);
         let distances = graph.of_kind(NodeKind::File).filter_map(|file| {
             Some((
                 distance(file_name(path), file_name(graph.path(file)))?,
@@ -47,8 +47,6 @@ fn near_position(graph: &Visible, path: &str, line: u32) -> Vec<Ix> {
 
 /// What lies below a directory that is no package, or has that path's name elsewhere.
 fn near_path(graph: &Visible, path: &str) -> Vec<Ix> {
-    use codewake_engine::path::{below, file_name};
-
     let kinds = [NodeKind::Package, NodeKind::File, NodeKind::Document];
     let places = kinds.into_iter().flat_map(|kind| graph.of_kind(kind));
     let near = places.filter(|&place| {

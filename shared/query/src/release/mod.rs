@@ -19,8 +19,9 @@ use self::blame::Blame;
 use self::notes::Notes;
 use self::versions::Tagged;
 use crate::answer::{ModuleRelease, Release, Tag};
+use crate::review::check_policy;
 use crate::revision::Range;
-use crate::{QueryError, RepoQueries, Result};
+use crate::{RepoQueries, Result};
 
 impl RepoQueries {
     /// Over `BASE..HEAD`, or with no range from each module's own last tag to `HEAD`.
@@ -43,12 +44,10 @@ impl RepoQueries {
         }
 
         let tags = git.tags()?;
-        let names = tags.keys().map(String::as_str).collect_vec();
         let mut releases = Vec::new();
         let mut by_base: BTreeMap<CommitSha, Vec<_>> = BTreeMap::new();
         for module in &modules {
-            let last =
-                self.last_release(module, (&names, &tags), base.as_ref().unwrap_or(&head))?;
+            let last = self.last_release(module, &tags, base.as_ref().unwrap_or(&head))?;
             match base.as_ref().or(last.as_ref().map(|last| &tags[last.tag])) {
                 Some(base) => by_base
                     .entry(base.clone())
@@ -65,13 +64,12 @@ impl RepoQueries {
             cursor.advance(git.tree_of(&base)?)?;
             let transition = cursor.advance(head_tree)?;
             let evidence = Evidence::gather(cursor.engine(), &transition, Scope::Stored);
-            if let Some(mistake) = evidence.policy_mistake() {
-                return Err(QueryError::Invalid(mistake.to_owned()));
-            }
+            check_policy(&evidence)?;
 
             let notes = Notes {
                 git,
-                range: (&base, &head),
+                base: &base,
+                head: &head,
                 engine: cursor.engine(),
                 transition: &transition,
                 analysis: analyze(&evidence).render(&evidence, None, None),
@@ -105,13 +103,14 @@ impl RepoQueries {
     fn last_release<'a>(
         &self,
         module: &Module,
-        (names, tags): (&[&'a str], &BTreeMap<String, CommitSha>),
+        tags: &'a BTreeMap<String, CommitSha>,
         commit: &CommitSha,
     ) -> Result<Option<Tagged<'a>>> {
         let language = LANGUAGES.named(&module.language);
         let with_root = language.is_none_or(|language| language.may_share_tags());
+        let names = tags.keys().map(String::as_str).collect_vec();
 
-        for tagged in Tagged::all_of(module, names, with_root) {
+        for tagged in Tagged::all_of(module, &names, with_root) {
             match self.git()?.merge_base(&tags[tagged.tag], commit) {
                 Ok(fork) if fork == tags[tagged.tag] => return Ok(Some(tagged)),
                 Ok(_) | Err(GitError::Unrelated(..)) => {}

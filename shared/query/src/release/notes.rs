@@ -22,7 +22,8 @@ use crate::snapshot::lines;
 
 pub(super) struct Notes<'a> {
     pub git: &'a git::Repository,
-    pub range: (&'a CommitSha, &'a CommitSha),
+    pub base: &'a CommitSha,
+    pub head: &'a CommitSha,
     pub engine: &'a Engine,
     pub transition: &'a Transition,
     pub analysis: Analysis,
@@ -92,8 +93,8 @@ impl Notes<'_> {
 
         let mut notes = Vec::new();
         for (old, new) in edited {
-            if let Some(reason) = self.deprecation(self.range.1, new)?
-                && self.deprecation(self.range.0, old)?.is_none()
+            if let Some(reason) = self.deprecation(self.head, new)?
+                && self.deprecation(self.base, old)?.is_none()
             {
                 let acts = [Act::Commented, Act::Reshaped, Act::Edited];
                 notes.push(self.note(&new.to_node(), Some(&reason), &acts));

@@ -1,7 +1,7 @@
 //! The declarations that may go if nothing uses them: no importer, framework or protocol needs them.
 
 use codewake_contracts::graph::NodeKind;
-use codewake_engine::graph::{Ix, Relation, Traits, View};
+use codewake_engine::graph::{Ix, Relation, Symbol, Traits, View};
 use codewake_engine::language::Depth;
 use codewake_languages::LANGUAGES;
 use itertools::Itertools;
@@ -31,26 +31,33 @@ pub(super) fn of(snapshot: &Snapshot) -> Result<FxHashSet<Ix>> {
     for (path, text) in paths.iter().zip(snapshot.texts(&paths)?) {
         let text = text.unwrap_or_default();
         let text = text.lines().collect_vec();
-        let symbols = by_file[path].iter().map(|&node| (node, graph.symbol(node)));
 
-        candidates.extend(symbols.filter_map(|(node, mut symbol)| {
-            if graph
-                .targets(node, Relation::Within)
-                .any(|it| closed.contains(&it))
-            {
+        for &node in &by_file[path] {
+            let mut symbol = graph.symbol(node);
+            if (graph.targets(node, Relation::Within)).any(|it| closed.contains(&it)) {
                 symbol.traits.remove(Traits::EXPORTED);
             }
-            let source = text.get(symbol.start_line.checked_sub(1)? as usize)?;
-            let above =
-                &text[symbol.doc_line.saturating_sub(1) as usize..symbol.start_line as usize];
-            let is_annotated = above.iter().any(|line| line.trim_start().starts_with('@'));
-
-            let language = LANGUAGES.of(&symbol)?;
-            let is_resolved = language.depth() == Depth::Resolved;
-            (is_resolved && !is_annotated && !language.is_entry(&symbol, source)).then_some(node)
-        }));
+            if source_lets_go(&symbol, &text) {
+                candidates.insert(node);
+            }
+        }
     }
     Ok(candidates)
+}
+
+/// Whether the lines of its file show no annotation or convention by which something could find it.
+fn source_lets_go(symbol: &Symbol, lines: &[&str]) -> bool {
+    let start = symbol.start_line as usize;
+    let Some(source) = start.checked_sub(1).and_then(|index| lines.get(index)) else {
+        return false;
+    };
+    let above = &lines[symbol.doc_line.saturating_sub(1) as usize..start];
+    let is_annotated = above.iter().any(|line| line.trim_start().starts_with('@'));
+
+    !is_annotated
+        && LANGUAGES.of(symbol).is_some_and(|language| {
+            language.depth() == Depth::Resolved && !language.is_entry(symbol, source)
+        })
 }
 
 /// The files whose exports only the repository's own code can use. One that no such code imports
@@ -67,7 +74,8 @@ fn closed_files(graph: &Visible) -> FxHashSet<Ix> {
     let mut open = barrels.filter(|it| !closed.contains(it)).collect_vec();
     while let Some(barrel) = open.pop() {
         for file in graph.targets(barrel, Relation::Imports) {
-            if closed.remove(&file) && has(file, Traits::BARREL) {
+            let was_closed = closed.remove(&file);
+            if was_closed && has(file, Traits::BARREL) {
                 open.push(file);
             }
         }
@@ -77,9 +85,8 @@ fn closed_files(graph: &Visible) -> FxHashSet<Ix> {
 
 /// Whether the graph's own facts let a declaration go.
 fn may_go(graph: &Visible, node: Ix) -> bool {
-    let (kind, has) = (graph.kind(node), |node, relation| {
-        graph.targets(node, relation).next().is_some()
-    });
+    let kind = graph.kind(node);
+    let has = |node, relation| graph.targets(node, relation).next().is_some();
     if !kind.is_declaration() || kind == NodeKind::Field || graph.traits(node).intersects(KEPT) {
         return false;
     }

@@ -48,9 +48,10 @@ impl<'a> Liveness<'a> {
 
     fn spread(&mut self, mut pending: Vec<Ix>, named_within: &FxHashMap<Ix, Vec<Ix>>) {
         while let Some(node) = pending.pop() {
-            if std::mem::replace(&mut self.is_live[node.index()], true) {
+            if self.is_live[node.index()] {
                 continue;
             }
+            self.is_live[node.index()] = true;
 
             // That a type fits an interface does not make anyone build one.
             let needed = (self.graph.outgoing(node))

@@ -41,7 +41,9 @@ pub(super) fn uses(snapshot: &Snapshot, liveness: &Liveness) -> Result<Vec<Textu
                 let around = here
                     .iter()
                     .filter(|(_, it)| (it.start_line..=it.end_line).contains(&number));
-                around.max_by_key(|(_, it)| it.start_line).map(|it| it.0)
+                around
+                    .max_by_key(|(_, it)| it.start_line)
+                    .map(|&&(node, _)| node)
             };
             for named in words(line).flat_map(|word| named_by(word, &by_word)) {
                 uses.extend(named.iter().map(|&&(named, _)| TextualUse {

@@ -10,14 +10,14 @@ use crate::text::{Text, bold, cyan, dim, plain};
 const WIDEST_COLUMN: usize = 56;
 
 #[derive(Default)]
-pub struct Page {
+pub struct Printout {
     lines: Vec<Text>,
     /// The working directory within the checkout. Paths are shown from there, to be clickable.
     directory: String,
     indent: &'static str,
 }
 
-impl Page {
+impl Printout {
     pub fn seen_from(directory: String) -> Self {
         Self {
             directory,
@@ -160,20 +160,20 @@ mod tests {
 
     #[test]
     fn columns_align_by_display_width() {
-        let mut page = Page::default();
-        page.table([["世界", "", "a"], ["x", "", "b"]].map(|row| row.map(plain).to_vec()));
+        let mut out = Printout::default();
+        out.table([["世界", "", "a"], ["x", "", "b"]].map(|row| row.map(plain).to_vec()));
 
         let mut output = Vec::new();
-        page.write(&mut output, false).unwrap();
+        out.write(&mut output, false).unwrap();
         assert_eq!(String::from_utf8(output).unwrap(), "世界  a\nx     b\n");
     }
 
     #[test]
     fn paths_are_shown_from_the_working_directory() {
-        let page = Page::seen_from("render/json".to_owned());
+        let out = Printout::seen_from("render/json".to_owned());
 
-        assert_eq!(page.path("render/json/a.go"), "a.go");
-        assert_eq!(page.path("render/xml.go"), "../xml.go");
-        assert_eq!(page.path("gin.go"), "../../gin.go");
+        assert_eq!(out.path("render/json/a.go"), "a.go");
+        assert_eq!(out.path("render/xml.go"), "../xml.go");
+        assert_eq!(out.path("gin.go"), "../../gin.go");
     }
 }

@@ -10,8 +10,8 @@ use codewake_query::RepoQueries;
 use codewake_store::{Owner, Source};
 use itertools::Itertools;
 
-use crate::failure::Usage;
-use crate::session::Session;
+use super::Session;
+use crate::failure::Misuse;
 
 const IDS_SHOWN: usize = 10;
 
@@ -38,7 +38,7 @@ impl Session {
         let (repository, store) = (self.repository()?, self.backend()?.store());
         match self.checkout()? {
             Some(checkout) if store.repo(repository.id()).source()?.is_none() => {
-                Err(Usage::of(format!(
+                Err(Misuse::of(format!(
                     "{} is not indexed; run `codewake index` there, or pick another repository \
                      with --repo; {}",
                     checkout.root().display(),
@@ -97,16 +97,16 @@ impl Session {
             .collect_vec();
         match (&matching[..], location) {
             ([source], _) => Ok((*source).clone()),
-            ([], Ok(location)) => Err(Usage::of(format!(
+            ([], Ok(location)) => Err(Misuse::of(format!(
                 "{location} is not indexed; run `codewake index {location}`"
             ))),
             ([], Err(cause @ GitError::Unopenable { .. })) => Err(cause.into()),
             // The name is not repeated, since a URL that does not parse may hold a token.
-            ([], Err(_)) => Err(Usage::of(format!(
+            ([], Err(_)) => Err(Misuse::of(format!(
                 "no indexed repository has that id, path or URL; {}",
                 choices(sources.iter())
             ))),
-            _ => Err(Usage::of(format!(
+            _ => Err(Misuse::of(format!(
                 "several repositories have that name; {}",
                 choices(matching.into_iter())
             ))),
@@ -131,7 +131,7 @@ impl Session {
 
     fn only_source(&self) -> Result<Source> {
         if env::var_os("GIT_DIR").is_some_and(|directory| !directory.is_empty()) {
-            return Err(Usage::of(
+            return Err(Misuse::of(
                 "GIT_DIR is not followed; run this in the checkout, or name it with --repo",
             ));
         }
@@ -143,10 +143,10 @@ impl Session {
 
         match own_first[..] {
             [source] => Ok(source.clone()),
-            [] => Err(Usage::of(
+            [] => Err(Misuse::of(
                 "nothing is indexed yet; run `codewake index PATH_OR_URL`",
             )),
-            _ => Err(Usage::of(format!(
+            _ => Err(Misuse::of(format!(
                 "the working directory is in no indexed repository, so pick one with --repo; {}",
                 choices(sources.iter())
             ))),
@@ -175,17 +175,11 @@ fn answers_to(source: &Source, name: &str) -> bool {
 }
 
 fn choices<'a>(sources: impl ExactSizeIterator<Item = &'a Source>) -> String {
-    let more = if sources.len() > IDS_SHOWN {
-        ", …"
-    } else {
-        ""
+    let more = match sources.len() {
+        0 => return "nothing is indexed yet".to_owned(),
+        1..=IDS_SHOWN => "",
+        _ => ", …",
     };
-    match sources
-        .take(IDS_SHOWN)
-        .map(|source| &source.repo_id)
-        .join(", ")
-    {
-        ids if ids.is_empty() => "nothing is indexed yet".to_owned(),
-        ids => format!("the ids are {ids}{more}"),
-    }
+    let mut ids = sources.take(IDS_SHOWN).map(|source| &source.repo_id);
+    format!("the ids are {}{more}", ids.join(", "))
 }
