@@ -9,8 +9,6 @@ use serde_json::{Value, json};
 use crate::fixture;
 use crate::harness::{Home, assert_has, path};
 
-const ABORT: &str = "func (c *Context) Abort() {}\n";
-
 #[test]
 fn a_file_name_stays_text() {
     let repo = fixture::web();
@@ -49,7 +47,7 @@ fn the_action_judges_a_shallow_checkout_of_the_merge_ref() {
     let origin = fixture::web();
     let base = origin.head();
     origin.branch("trunk").branch("topic").switch("topic");
-    origin.edit("context.go", ABORT, "");
+    origin.edit("context.go", fixture::ABORT, "");
     origin.commit("Remove Abort");
     origin.switch("trunk");
     origin.write(
@@ -57,7 +55,7 @@ fn the_action_judges_a_shallow_checkout_of_the_merge_ref() {
         "package web\n\nfunc stop(c *Context) { c.Abort() }\n",
     );
     origin.commit("Use Abort");
-    origin.edit("context.go", ABORT, "");
+    origin.edit("context.go", fixture::ABORT, "");
     let merge = origin.commit_merge("topic", "Merge").to_string();
     run_git(origin.path(), &["update-ref", "refs/pull/1/merge", &merge]);
 

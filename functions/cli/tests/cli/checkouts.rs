@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use codewake_tests::{GitDaemon, GitServer, TestRepo, git};
+use codewake_tests::{GitDaemon, GitServer, TestRepo, run_git};
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -18,15 +18,6 @@ fn export_of(location: &str) -> String {
         "{location}"
     );
     home.text(&["export"])
-}
-
-fn run_git(directory: &Path, arguments: &[&str]) {
-    let output = git()
-        .current_dir(directory)
-        .args(arguments)
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{output:?}");
 }
 
 #[test]

@@ -17,7 +17,7 @@ fn a_document_is_read_whole_or_by_section() {
 
     assert_eq!(
         home.text(&["docs", listed["doc_id"].as_str().unwrap()]),
-        fixture::FILES[4].1
+        fixture::README
     );
 
     let section = home.text(&["docs", "README.md#responses"]);
@@ -32,7 +32,7 @@ fn a_document_is_read_whole_or_by_section() {
 fn a_stale_mention_is_listed_until_it_is_mended() {
     let repo = fixture::web();
     let culprit = repo
-        .edit("context.go", "func (c *Context) Abort() {}\n", "")
+        .edit("context.go", fixture::ABORT, "")
         .commit("Remove Abort");
     repo.edit("README.md", "A small library.\n", "A small\nlibrary.\n")
         .commit("Shift the lines");
@@ -79,7 +79,7 @@ fn a_link_goes_through_a_symbolic_link() {
 #[test]
 fn a_filter_hides_a_document_from_every_answer_and_is_remembered() {
     let repo = fixture::web();
-    repo.edit("context.go", "func (c *Context) Abort() {}\n", "")
+    repo.edit("context.go", fixture::ABORT, "")
         .commit("Remove Abort");
     let questions: [&[&str]; 10] = [
         &["docs"],

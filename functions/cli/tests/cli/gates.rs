@@ -13,7 +13,7 @@ const GATE: [&str; 3] = ["diff", "--fail-on", "breaking"];
 
 fn without_abort() -> TestRepo {
     let repo = fixture::web();
-    repo.edit("context.go", "func (c *Context) Abort() {}\n", "");
+    repo.edit("context.go", fixture::ABORT, "");
     repo
 }
 

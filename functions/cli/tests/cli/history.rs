@@ -61,8 +61,7 @@ fn a_merge_is_in_a_symbols_log_only_if_it_made_the_change() {
 #[test]
 fn a_narrow_history_says_so_and_a_wider_one_fills_it_in() {
     let repo = fixture::web();
-    repo.edit("context.go", "func (c *Context) Abort() {}\n", "")
-        .commit("Break");
+    repo.edit("context.go", fixture::ABORT, "").commit("Break");
     repo.edit("context.go", "first", "last").commit("Edit");
     let home = Home::new().within(repo.path());
 

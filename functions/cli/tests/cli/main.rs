@@ -1,8 +1,10 @@
 //! The `codewake` command, run as a process on real git repositories.
 
+mod agent;
 mod annotations;
 mod checkouts;
 mod documents;
+mod elsewhere;
 mod fixture;
 mod gates;
 mod git_features;
@@ -11,7 +13,6 @@ mod history;
 mod indexing;
 mod mcp;
 mod paths;
-mod refactoring;
 mod releases;
 mod remotes;
 mod reviews;
@@ -19,4 +20,6 @@ mod selection;
 mod status;
 mod symbols;
 mod terminal;
+mod unused;
+mod usages;
 mod working_tree;

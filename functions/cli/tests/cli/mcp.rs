@@ -1,51 +1,11 @@
-//! `codewake mcp`, driven by the official SDK's client.
+//! `codewake mcp`: every tool, its refusals, and a checkout that changes under it.
 
 use codewake_tests::TestRepo;
-use rmcp::model::CallToolRequestParams;
-use rmcp::service::RunningService;
-use rmcp::transport::TokioChildProcess;
-use rmcp::{RoleClient, ServiceExt};
-use serde_json::{Value, json};
+use serde_json::json;
 
+use crate::agent::Agent;
 use crate::fixture::{shallow_clone, web};
 use crate::harness::{Home, assert_has, path};
-
-pub struct Agent(RunningService<RoleClient, ()>);
-
-impl Agent {
-    pub async fn start(home: &Home) -> Self {
-        let command = tokio::process::Command::from(home.command(&["mcp"]));
-        Self(
-            ().serve(TokioChildProcess::new(command).unwrap())
-                .await
-                .unwrap(),
-        )
-    }
-
-    /// Whether the call was refused, and its text.
-    pub async fn result(&self, tool: &str, arguments: Value) -> (bool, String) {
-        let request = CallToolRequestParams::new(tool.to_owned())
-            .with_arguments(arguments.as_object().unwrap().clone());
-        let result = self.0.call_tool(request).await.unwrap();
-
-        let text = result.content[0].as_text().unwrap().text.clone();
-        (result.is_error.unwrap(), text)
-    }
-
-    async fn call(&self, tool: &str, arguments: Value, is_refused: bool) -> String {
-        let (was_refused, text) = self.result(tool, arguments.clone()).await;
-        assert_eq!(was_refused, is_refused, "{tool} {arguments}: {text}");
-        text
-    }
-
-    pub async fn ask(&self, tool: &str, arguments: Value) -> String {
-        self.call(tool, arguments, false).await
-    }
-
-    pub async fn refusal(&self, tool: &str, arguments: Value) -> String {
-        self.call(tool, arguments, true).await
-    }
-}
 
 #[tokio::test]
 async fn every_tool_answers_in_a_checkout_that_was_never_indexed() {
@@ -117,7 +77,7 @@ async fn every_tool_answers_in_a_checkout_that_was_never_indexed() {
         ),
     ];
 
-    let tools = agent.0.list_all_tools().await.unwrap();
+    let tools = agent.tools().await;
     assert!(
         tools
             .iter()

@@ -133,7 +133,7 @@ fn without_git_a_url_is_still_fetched() {
 
 #[test]
 fn a_private_remote_takes_a_token_from_the_url_a_variable_or_a_credential_helper() {
-    let repo = TestRepo::with_files(&[("a.go", "package a\n")]);
+    let repo = small();
     let server = GitServer::start();
     let url = server.serve("o/r", repo.path());
     server.behave(Behaviour::token(TOKEN));

@@ -13,7 +13,7 @@ fn pull_request() -> TestRepo {
         .write("scratch.go", "package web\n\nfunc Scratch() {}\n")
         .commit("Try");
     repo.remove("scratch.go")
-        .edit("context.go", "func (c *Context) Abort() {}\n", "")
+        .edit("context.go", fixture::ABORT, "")
         .commit("Remove Abort");
     repo.switch("main")
         .write("version.go", "package web\n\nconst Version = 2\n")
@@ -196,7 +196,7 @@ fn a_docs_only_index_hides_no_break_from_diff() {
     let home = Home::new().within(repo.path());
     home.json(&["index", "--docs-only"]);
 
-    repo.edit("context.go", "func (c *Context) Abort() {}\n", "");
+    repo.edit("context.go", fixture::ABORT, "");
     let review = home.exits(1, &["diff", "--fail-on", "breaking"]);
     assert_has(&review.out, "Removes Context.Abort");
 }

@@ -7,9 +7,9 @@ use codewake_tests::{TestRepo, run_git};
 use serde_json::json;
 use tempfile::TempDir;
 
+use crate::agent::Agent;
 use crate::fixture;
 use crate::harness::{Home, assert_has, column, path};
-use crate::mcp::Agent;
 
 const GATE: [&str; 4] = ["diff", "HEAD~1..HEAD", "--fail-on", "breaking"];
 
@@ -46,7 +46,7 @@ fn an_unindexed_checkout_gets_no_answer_about_another() {
 
 #[tokio::test]
 async fn a_checkout_that_cannot_be_opened_is_never_passed_over() {
-    let (other, home) = bystander();
+    let (other, mut home) = bystander();
     let (repo, elsewhere) = (with_a_break(), TempDir::new().unwrap());
 
     // A linked worktree as a container sees it, and a damaged repository inside a sound one.
@@ -56,7 +56,6 @@ async fn a_checkout_that_cannot_be_opened_is_never_passed_over() {
     fs::remove_file(nested.join(".git/HEAD")).unwrap();
     drop(repo);
 
-    let mut home = home;
     for checkout in [linked, nested] {
         home = home.within(&checkout);
         let cause = format!("cannot open the repository at {}", path(&checkout));

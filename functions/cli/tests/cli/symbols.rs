@@ -353,3 +353,83 @@ fn a_call_through_an_unnamed_interface_is_marked() {
         "through an unnamed interface",
     );
 }
+
+fn shop() -> TestRepo {
+    TestRepo::with_files(&[
+        ("package.json", r#"{"name": "shop", "main": "web/cart.ts"}"#),
+        (
+            "web/cart.ts",
+            "/** Holds items. */\nexport class Basket {\n  constructor(public size: number) {}\n  total() { return 0; }\n}\n\
+             export class Gift extends Basket {}\nexport function open() { return new Basket(1).total(); }\nfunction spare() {}\n",
+        ),
+        (
+            "shop/cart.py",
+            "class Cart:\n    \"\"\"Holds items.\n\n    Any number.\n    \"\"\"\n\n    def __init__(self): pass\n\n\
+             def make():\n    return Cart()\n\ndef _spare(): pass\n\ndef _on_pay(): pass\n\n\
+             def run(event):\n    globals()[\"_on_\" + event]()\n",
+        ),
+        ("shop/__init__.py", ""),
+        (
+            "shop/stream.py",
+            "import io\n\nclass _Raw:\n    def seekable(self): pass\n\ntext = io.TextIOWrapper(_Raw())\n",
+        ),
+        (
+            "web/cart.test.ts",
+            "describe(\"Basket\", () => { it(\"holds\", () => {}); });\n",
+        ),
+        (
+            "src/till.rs",
+            "pub struct Till;\nimpl Till {\n    /// Adds up.\n    #[inline]\n    pub fn sum(&self) {}\n}\nfn ring(till: Till) { till.sum() }\n",
+        ),
+        (
+            "Order.java",
+            "package acme.shop;\nclass Order {\n  void add(int a) {}\n  void add(String a) {}\n}\n",
+        ),
+    ])
+}
+
+#[test]
+fn symbols_of_every_language_are_named_as_its_users_write_them() {
+    let repo = shop();
+    let home = Home::new().within(repo.path());
+
+    for (typed, name, doc) in [
+        ("cart.Basket", "Basket", json!("Holds items.")),
+        ("Gift.total", "Basket.total", json!(null)),
+        (
+            "shop.cart.Cart",
+            "Cart",
+            json!("Holds items.\n\nAny number."),
+        ),
+        ("shop/cart.py::make", "make", json!(null)),
+        ("crate::till::Till::sum", "Till.sum", json!("Adds up.")),
+        ("acme.shop.Order#add", "Order.add", json!(null)),
+    ] {
+        let found = home.json(&["symbol", typed]);
+        assert_eq!(
+            [&found["name"], &found["doc"]],
+            [&json!(name), &doc],
+            "{typed}"
+        );
+    }
+
+    assert_eq!(
+        column(&home.json(&["symbol", "add"])["twins"], "/name"),
+        ["Order.add"]
+    );
+    assert_eq!(names(&home.json(&["impls", "Basket"])), ["Gift"]);
+    assert_eq!(names(&home.json(&["callers", "Basket"])), ["open"]);
+    assert_eq!(names(&home.json(&["callers", "Cart"])), ["make"]);
+    assert_eq!(names(&home.json(&["unused"])), ["_spare", "spare"]);
+    assert!(column(&home.json(&["packages"])["packages"], "/directory").contains(&"web"));
+
+    let guesses = home.json(&["callers", "Till::sum"]);
+    assert_eq!(
+        (names(&guesses), &guesses[0]["by_name"]),
+        (vec!["ring"], &json!(true))
+    );
+    assert_has(
+        &home.exits(0, &["tests", "Till::sum"]).err,
+        "names in Rust are not resolved",
+    );
+}

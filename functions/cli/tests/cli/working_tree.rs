@@ -7,9 +7,9 @@ use codewake_tests::{TestRepo, git, run_git};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::agent::Agent;
 use crate::fixture::web;
 use crate::harness::{Home, assert_has, column, names, path};
-use crate::mcp::Agent;
 
 const RETRY: &str = "package web\n\n// Retry backs off.\nfunc Retry(c *Context) { c.Abort() }\n";
 

@@ -9,8 +9,9 @@ use codewake_tests::Behaviour;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::client::{Client, as_repo, column, eventually};
+use crate::client::{Client, as_repo, column};
 use crate::site::Site;
+use crate::steps::read_when_rebuilt;
 
 on_both_back_ends!(
     a_serving_home_moves_to_another_store_whole,
@@ -19,14 +20,14 @@ on_both_back_ends!(
     an_emptied_database_does_not_become_a_new_store,
 );
 
-/// Where a test keeps its backup.
-struct Shelf(TempDir);
+/// A backup, in a directory of its own.
+struct Backup(TempDir);
 
-impl Shelf {
-    fn with_backup_of(site: &Site) -> Self {
-        let shelf = Self(TempDir::new().unwrap());
-        site.run(&["backup", &shelf.file()]);
-        shelf
+impl Backup {
+    fn of(site: &Site) -> Self {
+        let backup = Self(TempDir::new().unwrap());
+        site.run(&["backup", &backup.file()]);
+        backup
     }
 
     fn file(&self) -> String {
@@ -40,10 +41,7 @@ fn write_note(client: &Client, library: &str, number: usize) {
 }
 
 fn documents(client: &Client, library: &str) -> Vec<[Value; 3]> {
-    let listing = eventually(|| {
-        let reply = client.get(&format!("{library}/documents"));
-        (reply.status != 503).then(|| reply.expect(200))
-    });
+    let listing = read_when_rebuilt(client, &format!("{library}/documents"));
     let read = |id: &String| {
         let document = client.read(&format!("{library}/documents/{id}"));
         ["doc_id", "file", "content"].map(|field| document[field].clone())
@@ -74,12 +72,12 @@ fn a_serving_home_moves_to_another_store_whole(target: Site) {
         .commit("Move the guide");
     acme.sync(&private);
 
-    let shelf = Shelf::with_backup_of(&home);
-    let mode = fs::metadata(shelf.file()).unwrap().permissions().mode();
+    let backup = Backup::of(&home);
+    let mode = fs::metadata(backup.file()).unwrap().permissions().mode();
     assert_eq!(mode & 0o077, 0, "others can read the backup");
 
     let target = target.with("CODEWAKE_GIT_HOSTS", home.git.host());
-    let restored = target.run(&["restore", &shelf.file()]);
+    let restored = target.run(&["restore", &backup.file()]);
     assert_eq!(
         (&restored["sources"], &restored["locked_tokens"]),
         (&json!(1), &json!(0))
@@ -104,18 +102,18 @@ fn a_backup_has_all_that_was_saved_before_it(site: Site) {
     (0..5).for_each(|number| write_note(&acme, &notes, number));
 
     let is_done = AtomicBool::new(false);
-    let shelf = thread::scope(|scope| {
+    let backup = thread::scope(|scope| {
         scope.spawn(|| {
             let numbers = (5..90).take_while(|_| !is_done.load(Ordering::Relaxed));
             numbers.for_each(|number| write_note(&acme, &notes, number));
         });
-        let shelf = Shelf::with_backup_of(&site);
+        let backup = Backup::of(&site);
         is_done.store(true, Ordering::Relaxed);
-        shelf
+        backup
     });
 
     let copy = Site::embedded();
-    copy.run(&["restore", &shelf.file()]);
+    copy.run(&["restore", &backup.file()]);
     let saved = documents(&copy.serve().client(&key), &notes);
     let all = documents(&acme, &notes);
     assert!(saved.len() >= 5 && saved.iter().all(|note| all.contains(note)));
@@ -124,16 +122,16 @@ fn a_backup_has_all_that_was_saved_before_it(site: Site) {
 fn restoring_replaces_nothing_unasked(site: Site) {
     let other = Site::embedded();
     other.key("theirs");
-    let shelf = Shelf::with_backup_of(&other);
+    let backup = Backup::of(&other);
     site.key("ours");
     let organizations = || column(&json!({ "items": site.run(&["org", "list"]) }), "/name");
 
     assert!(
-        site.fails(2, &["restore", &shelf.file()])
+        site.fails(2, &["restore", &backup.file()])
             .contains("--force")
     );
 
-    let (whole, spoilt) = (fs::read(shelf.file()).unwrap(), shelf.file() + ".spoilt");
+    let (whole, spoilt) = (fs::read(backup.file()).unwrap(), backup.file() + ".spoilt");
     let mut flipped = whole.clone();
     flipped[whole.len() / 2] ^= 4;
     for content in [&whole[..whole.len() - 1], &flipped, b"", b"Dear diary"] {
@@ -143,7 +141,7 @@ fn restoring_replaces_nothing_unasked(site: Site) {
     assert!(site.fails(2, &["backup", &spoilt]).contains("not a backup"));
     assert_eq!(organizations(), ["ours"]);
 
-    site.run(&["restore", "--force", &shelf.file()]);
+    site.run(&["restore", "--force", &backup.file()]);
     assert_eq!(organizations(), ["theirs"]);
 }
 
@@ -153,7 +151,7 @@ fn a_ruined_database_is_refused_until_it_is_restored() {
     let (_repo, url) = site.publish("acme/a", &[("a.go", "package a\n")]);
     site.key("acme");
     site.run(&["index", &url]);
-    let (shelf, export) = (Shelf::with_backup_of(&site), site.answer(&["export"]));
+    let (backup, export) = (Backup::of(&site), site.answer(&["export"]));
 
     let ruins: [Option<&[u8]>; 4] = [Some(b""), Some(b"not a database"), Some(&[0; 8192]), None];
     for ruin in ruins {
@@ -178,7 +176,7 @@ fn a_ruined_database_is_refused_until_it_is_restored() {
         }
         assert_eq!(fs::read(&database).ok().as_deref(), ruin);
 
-        assert!(elsewhere.run(&["restore", &shelf.file()])["set_aside"].is_string());
+        assert!(elsewhere.run(&["restore", &backup.file()])["set_aside"].is_string());
         assert_eq!(elsewhere.run(&["key", "list"]), site.run(&["key", "list"]));
         assert_eq!(elsewhere.answer(&["export"]), export);
     }
@@ -188,7 +186,7 @@ fn an_emptied_database_does_not_become_a_new_store(site: Site) {
     let (_repo, url) = site.publish("acme/a", &[("a.go", "package a\n")]);
     let server = site.serve();
     site.run(&["index", &url]);
-    let (shelf, export) = (Shelf::with_backup_of(&site), site.answer(&["export"]));
+    let (backup, export) = (Backup::of(&site), site.answer(&["export"]));
     drop(server);
 
     let records = site.unchecked_records();
@@ -201,7 +199,7 @@ fn an_emptied_database_does_not_become_a_new_store(site: Site) {
     records.write(everything).unwrap();
     assert!(site.fails(3, &["repos"]).contains("codewake restore"));
 
-    site.run(&["restore", &shelf.file()]);
+    site.run(&["restore", &backup.file()]);
     let _server = site.serve();
     assert_eq!(site.answer(&["export"]), export);
 }

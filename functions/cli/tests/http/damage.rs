@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::process::Command;
+use std::sync::Arc;
 
 use codewake_local::DirectoryObjects;
 use codewake_ports::{Collection, Objects, Record, Scan};
@@ -138,9 +140,8 @@ impl Patient {
     }
 
     /// The keys of one kind of object that the head needs, and where they lie.
-    fn objects(&self, kind: &str) -> (std::sync::Arc<dyn Objects>, Vec<String>) {
-        let store = self.site.store();
-        let repo = store.repo(&store.sources().unwrap()[0].repo_id);
+    fn objects(&self, kind: &str) -> (Arc<dyn Objects>, Vec<String>) {
+        let repo = self.site.only_repo();
         let (mut objects, head) = (repo.ports().objects.clone(), repo.head().unwrap().unwrap());
 
         let keys = match kind {
@@ -150,9 +151,7 @@ impl Patient {
             "search segment" => head.search[1..].to_vec(),
             extension => {
                 if !self.site.is_shared() {
-                    objects = std::sync::Arc::new(DirectoryObjects::new(
-                        self.site.home().join("mirrors"),
-                    ));
+                    objects = Arc::new(DirectoryObjects::new(self.site.home().join("mirrors")));
                 }
                 let keys = objects
                     .list("")
@@ -257,8 +256,7 @@ fn a_server_rebuilds_what_a_request_finds_damaged(site: Site) {
     let (_repo, url) = site.publish("acme/shop", &shop(0));
     let (_server, acme) = site.start();
     let library = acme.import(&url, json!({}));
-    let store = site.store();
-    let repo = store.repo(&store.sources().unwrap()[0].repo_id);
+    let repo = site.only_repo();
 
     let objects = repo.ports().objects.list("snapshots/").unwrap();
     let keys: Vec<&str> = objects.iter().map(|object| object.key.as_str()).collect();
@@ -322,16 +320,9 @@ fn a_flipped_bit_in_the_database_gives_the_right_answer_or_none() {
     for _ in 0..24 {
         let copy = tempfile::tempdir().unwrap();
         let files = DirectoryObjects::new(&sound);
-        let mut copying = std::process::Command::new("cp");
-        assert!(
-            copying
-                .arg("-R")
-                .arg(sound.join("."))
-                .arg(copy.path())
-                .status()
-                .unwrap()
-                .success()
-        );
+        let mut copying = Command::new("cp");
+        copying.arg("-R").arg(sound.join(".")).arg(copy.path());
+        assert!(copying.status().unwrap().success());
 
         let mut database = files.get("records.sqlite").unwrap().unwrap().to_vec();
         let used: Vec<usize> = (0..database.len())

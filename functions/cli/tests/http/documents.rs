@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, column, text};
+use crate::client::{column, text};
 use crate::site::Site;
+use crate::steps::refilter;
 
 on_both_back_ends!(
     globs_match_whole_paths_and_exclusion_wins,
@@ -26,18 +27,6 @@ const TREE: &[(&str, &str)] = &[
     ("rules/c.mdc", "# C"),
 ];
 
-fn refilter(client: &Client, library: &str, include: Value, exclude: Value) -> Vec<String> {
-    client
-        .send(
-            "PATCH",
-            library,
-            json!({ "include_globs": include, "exclude_globs": exclude }),
-        )
-        .expect(200);
-    client.settled(library);
-    client.files(library)
-}
-
 /// No commit is made between the filters.
 fn globs_match_whole_paths_and_exclusion_wins(site: Site) {
     let (_repo, url) = site.publish("acme/docs", TREE);
@@ -48,7 +37,11 @@ fn globs_match_whole_paths_and_exclusion_wins(site: Site) {
     let library = client.import(&url, filter);
     assert_eq!(client.files(&library), [DASHBOARD]);
 
-    let files = |include, exclude| refilter(&client, &library, include, exclude);
+    let files = |include: Value, exclude: Value| {
+        let filter = json!({ "include_globs": include, "exclude_globs": exclude });
+        refilter(&client, &library, filter);
+        client.files(&library)
+    };
     let markdown: Vec<_> = TREE
         .iter()
         .map(|file| file.0)
@@ -169,14 +162,13 @@ fn a_dry_run_tells_each_outcome_and_writes_nothing(site: Site) {
     assert_eq!(dry_run["diagnostics"][0]["file_path"], "binary.md");
     assert_eq!(state(), before);
 
+    let filter = json!({ "include_globs": [], "exclude_globs": ["d*"] });
+    let sync = refilter(&client, &library, filter);
     assert_eq!(
-        refilter(&client, &library, json!([]), json!(["d*"])),
+        client.files(&library),
         ["a.md", "b.md", "later/e.md", "moved.md"]
     );
-    assert_eq!(
-        client.settled(&library)["run"]["diagnostics"],
-        dry_run["diagnostics"]
-    );
+    assert_eq!(sync["run"]["diagnostics"], dry_run["diagnostics"]);
 }
 
 fn synced_documents_are_read_only(site: Site) {

@@ -4,7 +4,7 @@
 //! The UI shows only what the routes answer.
 
 use std::collections::BTreeSet;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use codewake_contracts::{StageName, Stream, Subscription};
 use codewake_ports::Message;
@@ -104,11 +104,9 @@ fn tells(answer: &str) -> bool {
 
 /// The commands that tell a secret, as text or as JSON.
 fn telling_commands(site: &Site, repo: &TestRepo) -> BTreeSet<String> {
-    let settings = site.command(&[]);
     let printed = |arguments: &[&str]| {
-        let variables = settings.get_envs();
-        let output = Command::new(settings.get_program())
-            .envs(variables.filter_map(|(name, value)| Some((name, value?))))
+        let output = site
+            .program(env!("CARGO_BIN_EXE_codewake"))
             .current_dir(repo.path())
             .args(arguments)
             .stdin(Stdio::null())

@@ -32,6 +32,7 @@ macro_rules! on_both_back_ends {
 use codewake_tests::{client, github};
 
 mod site;
+mod steps;
 
 mod backups;
 mod bad_input;

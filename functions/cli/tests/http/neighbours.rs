@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use crate::client::{Client, as_repo, column, text};
 use crate::site::Site;
+use crate::steps::refilter;
 
 on_both_back_ends!(
     a_move_keeps_its_id_whatever_a_neighbour_includes,
@@ -35,11 +36,6 @@ fn outcomes(sync: &Value) -> Value {
     let mut counts = sync["run"]["docs"].as_object().unwrap().clone();
     counts.retain(|_, count| *count != 0);
     counts.into()
-}
-
-fn refilter(client: &Client, library: &str, filter: Value) -> Value {
-    client.send("PATCH", library, filter).expect(200);
-    client.settled(library)
 }
 
 fn a_move_keeps_its_id_whatever_a_neighbour_includes(site: Site) {

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::client::{as_repo, column, text};
 use crate::site::Site;
+use crate::steps::retry_after;
 
 on_both_back_ends!(
     an_installation_reads_its_own_repositories_and_no_others,
@@ -117,13 +118,7 @@ fn a_spent_rate_limit_is_waited_out(site: Site) {
     github.hub().spent_until = Some(Timestamp::now() + SignedDuration::from_mins(30));
     let before = github.hub().requests;
     for _ in 0..3 {
-        let reply = client.get("/v1/github/repositories");
-        reply.expect(429);
-        let wait: u32 = reply.headers["retry-after"]
-            .to_str()
-            .unwrap()
-            .parse()
-            .unwrap();
+        let wait = retry_after(&client.get("/v1/github/repositories"));
         assert!((1200..=1800).contains(&wait), "{wait}");
     }
     assert_eq!(github.hub().requests, before + 1);

@@ -312,9 +312,7 @@ fn deleting_a_library_removes_what_only_it_used(site: Site) {
     let rival = server.client(&site.key("rival"));
     let everything = acme.import(&url, json!({}));
     let guide = rival.import(&url, json!({ "include_globs": ["guide/*"] }));
-    let repo = site
-        .store()
-        .repo(&site.store().sources().unwrap()[0].repo_id);
+    let repo = site.only_repo();
 
     acme.send("DELETE", &everything, "").expect(204);
     acme.get(&everything).expect(404);

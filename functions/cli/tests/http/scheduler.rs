@@ -42,9 +42,7 @@ fn a_due_source_is_synced_and_scheduled_an_hour_on(site: Site) {
     let library = client.import(&url, json!({}));
 
     repo.write("new.md", "# New").commit("Add");
-    let stored = site
-        .store()
-        .repo(&site.store().sources().unwrap()[0].repo_id);
+    let stored = site.only_repo();
     stored
         .update_source(|source| source.next_sync_at = Some(Timestamp::now()))
         .unwrap();

@@ -8,7 +8,7 @@ use std::process::{Child, Command, Stdio};
 use codewake_local::SqliteRecords;
 use codewake_pipeline::Backend;
 use codewake_ports::Records;
-use codewake_store::Store;
+use codewake_store::{RepoStore, Store};
 #[cfg(feature = "cloud")]
 use codewake_tests::stack::Stack;
 use codewake_tests::{GitServer, TestRepo};
@@ -116,6 +116,15 @@ impl Site {
     /// For setting up and checking what no route shows.
     pub fn store(&self) -> &Store {
         self.backend.store()
+    }
+
+    /// The store of the one source that there is.
+    #[track_caller]
+    pub fn only_repo(&self) -> RepoStore {
+        let [source] = &self.store().sources().unwrap()[..] else {
+            panic!("there is not exactly one source");
+        };
+        self.store().repo(&source.repo_id)
     }
 
     pub fn is_shared(&self) -> bool {

@@ -10,6 +10,7 @@ use serde_json::json;
 use crate::client::{Client, eventually, text};
 use crate::github::{deliver, push};
 use crate::site::Site;
+use crate::steps::retry_after;
 
 on_both_back_ends!(
     of_many_triggers_at_two_instances_one_wins,
@@ -26,22 +27,22 @@ const README: &[(&str, &str)] = &[("README.md", "# First")];
 
 /// Holds the git host's authenticated requests, so that a sync stays in flight as long as a case needs.
 #[derive(Default)]
-struct Gate {
-    state: Mutex<GateState>,
+struct Turnstile {
+    state: Mutex<TurnstileState>,
     opened: Condvar,
 }
 
 #[derive(Default)]
-struct GateState {
+struct TurnstileState {
     /// How many more requests may pass. `None` lets all through.
     passes: Option<usize>,
     waiting: usize,
 }
 
-impl Gate {
+impl Turnstile {
     fn guarding(site: &Site) -> Arc<Self> {
-        let gate = Arc::<Self>::default();
-        let guard = gate.clone();
+        let turnstile = Arc::<Self>::default();
+        let guard = turnstile.clone();
 
         site.git.behave(Behaviour::Guarded(Arc::new(move |_| {
             let mut state = guard.state.lock().unwrap();
@@ -54,7 +55,7 @@ impl Gate {
             state.passes = state.passes.map(|passes| passes - 1);
             true
         })));
-        gate
+        turnstile
     }
 
     fn let_pass(&self, passes: Option<usize>) {
@@ -75,13 +76,13 @@ fn create_private(client: &Client, url: &str) -> String {
 
 fn of_many_triggers_at_two_instances_one_wins(site: Site) {
     let (_repo, url) = site.publish("acme/docs", README);
-    let gate = Gate::guarding(&site);
+    let turnstile = Turnstile::guarding(&site);
     let (servers, key) = ([site.serve(), site.serve()], site.key("acme"));
     let clients = servers.each_ref().map(|server| server.client(&key));
     let library = create_private(&clients[0], &url);
     clients[0].settled(&library);
 
-    gate.let_pass(Some(0));
+    turnstile.let_pass(Some(0));
     let trigger = format!("{library}/sync");
     let mut replies: Vec<_> = thread::scope(|scope| {
         let senders = clients.iter().cycle().take(16);
@@ -101,14 +102,14 @@ fn of_many_triggers_at_two_instances_one_wins(site: Site) {
             .all(|reply| reply.expect(409)["token"] == *token)
     );
 
-    gate.await_waiting(1);
+    turnstile.await_waiting(1);
     assert_eq!(clients[1].read(&library)["sync_status"], "running");
     assert_eq!(
         clients[1].read(&format!("/v1/syncs/{}", text(token)))["state"],
         "running"
     );
 
-    gate.let_pass(None);
+    turnstile.let_pass(None);
     assert_eq!(clients[1].settled(&library)["token"], *token);
     assert_eq!(clients[1].read(&format!("{library}/runs"))["total"], 2);
 }
@@ -123,13 +124,7 @@ fn the_sixth_trigger_in_an_hour_is_refused_by_every_instance(site: Site) {
         assert_eq!(client.sync(&library)["state"], "done");
     }
     for client in &clients {
-        let reply = client.send("POST", &format!("{library}/sync"), "");
-        reply.expect(429);
-        let wait: u32 = reply.headers["retry-after"]
-            .to_str()
-            .unwrap()
-            .parse()
-            .unwrap();
+        let wait = retry_after(&client.send("POST", &format!("{library}/sync"), ""));
         assert!((1800..=3600).contains(&wait), "{wait}");
     }
 }
@@ -182,11 +177,11 @@ fn a_signed_push_to_the_default_branch_queues_a_sync(site: Site) {
 
 fn a_push_during_a_sync_is_not_lost(site: Site) {
     let (repo, url) = site.publish("acme/docs", README);
-    let gate = Gate::guarding(&site);
+    let turnstile = Turnstile::guarding(&site);
     let (server, client) = site.start();
 
     // The sync lists the refs in two requests, and then waits for its pack.
-    gate.let_pass(Some(2));
+    turnstile.let_pass(Some(2));
     let library = create_private(&client, &url);
     eventually(|| {
         site.git
@@ -195,11 +190,11 @@ fn a_push_during_a_sync_is_not_lost(site: Site) {
             .any(|request| request.command == "ls-refs")
             .then_some(())
     });
-    gate.await_waiting(1);
+    turnstile.await_waiting(1);
 
     let second = repo.write("new.md", "# New").commit("Add");
     deliver(server.anonymous(), "push", &push(&url, "main")).expect(202);
-    gate.let_pass(None);
+    turnstile.let_pass(None);
     client.settled(&library);
 
     assert_eq!(client.files(&library), ["README.md", "new.md"]);
@@ -209,17 +204,17 @@ fn a_push_during_a_sync_is_not_lost(site: Site) {
 
 fn filter_changes_during_a_sync_queue_only_one_more(site: Site) {
     let (_repo, url) = site.publish("acme/docs", &[("0.md", "# First"), ("9.md", "# Last")]);
-    let gate = Gate::guarding(&site);
+    let turnstile = Turnstile::guarding(&site);
     let (_server, client) = site.start();
 
-    gate.let_pass(Some(0));
+    turnstile.let_pass(Some(0));
     let library = create_private(&client, &url);
-    gate.await_waiting(1);
+    turnstile.await_waiting(1);
     for number in 0..10 {
         let change = json!({ "include_globs": [format!("{number}.md")] });
         client.send("PATCH", &library, change).expect(200);
     }
-    gate.let_pass(None);
+    turnstile.let_pass(None);
     client.settled(&library);
 
     assert_eq!(client.files(&library), ["9.md"]);
@@ -228,18 +223,16 @@ fn filter_changes_during_a_sync_queue_only_one_more(site: Site) {
 
 fn a_library_deleted_during_its_fetch_leaves_nothing(site: Site) {
     let (_repo, url) = site.publish("acme/docs", README);
-    let gate = Gate::guarding(&site);
+    let turnstile = Turnstile::guarding(&site);
     let (_server, client) = site.start();
 
-    gate.let_pass(Some(0));
+    turnstile.let_pass(Some(0));
     let library = create_private(&client, &url);
-    gate.await_waiting(1);
-    let repo = site
-        .store()
-        .repo(&site.store().sources().unwrap()[0].repo_id);
+    turnstile.await_waiting(1);
+    let repo = site.only_repo();
     client.send("DELETE", &library, "").expect(204);
 
-    gate.let_pass(None);
+    turnstile.let_pass(None);
     eventually(|| {
         client
             .get("/metrics")
@@ -263,12 +256,12 @@ fn a_library_deleted_during_its_fetch_leaves_nothing(site: Site) {
 fn private_syncs_keep_to_their_limit_and_hold_up_no_public_one(site: Site) {
     let site = site.with("CODEWAKE_MAX_CONCURRENT_PRIVATE", "2");
     let (_repo, url) = site.publish("acme/docs", README);
-    let gate = Gate::guarding(&site);
+    let turnstile = Turnstile::guarding(&site);
     let (_server, client) = site.start();
 
-    gate.let_pass(Some(0));
+    turnstile.let_pass(Some(0));
     let libraries: Vec<_> = (0..4).map(|_| create_private(&client, &url)).collect();
-    gate.await_waiting(2);
+    turnstile.await_waiting(2);
 
     // It was queued last and has finished, so the others have had their chance to start.
     client.import(&url, json!({}));
@@ -277,7 +270,7 @@ fn private_syncs_keep_to_their_limit_and_hold_up_no_public_one(site: Site) {
         .map(|library| text(&client.read(library)["sync_status"]).to_owned());
     assert_eq!(states.filter(|state| state == "queued").count(), 2);
 
-    gate.let_pass(None);
+    turnstile.let_pass(None);
     assert!(
         libraries
             .iter()

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use crate::client::{Client, as_repo, column, eventually, text};
 use crate::site::Site;
+use crate::steps::read_when_rebuilt;
 
 fn unpack(name: &str, directory: &Path) {
     let archive = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/http/format-1");
@@ -73,10 +74,7 @@ fn assert_libraries(client: &Client, answers: &Value) {
     for library in expected {
         let path = format!("/v1/libraries/{}", text(&library["id"]));
         if library["name"] != "notes" {
-            let log = eventually(|| {
-                let reply = client.get(&format!("{}/log", as_repo(&path)));
-                (reply.status != 503).then(|| reply.expect(200))
-            });
+            let log = read_when_rebuilt(client, &format!("{}/log", as_repo(&path)));
             assert_eq!(
                 json!(column(&log, "/commit_sha")),
                 answers["command_line"]["commits"]
