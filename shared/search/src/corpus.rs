@@ -7,8 +7,9 @@ use codewake_ports::Result;
 use smol_str::SmolStr;
 
 use crate::Index;
+use crate::inversion::Part;
 use crate::query::{MIN_ABBREVIATION, Query};
-use crate::segment::{Part, Row, Segment};
+use crate::segment::{Row, Segment};
 
 /// How much a word counts in each of [`Part::WORDED`], and how far a long part dilutes it.
 const WEIGHTS: [f32; 5] = [3.0, 1.2, 0.7, 1.2, 0.35];
@@ -24,11 +25,35 @@ const ABBREVIATED: f32 = 0.5;
 pub struct Corpus<'a> {
     /// With the number of each one's first row.
     segments: Vec<(&'a Segment, usize)>,
-    /// The row and its path, or `None` for one that is replaced or hidden.
-    pub rows: Vec<Option<(&'a Row, &'a str)>>,
+    /// `None` for one that is replaced or hidden.
+    pub rows: Vec<Option<Current<'a>>>,
     size: f32,
     /// For code, then for documents.
     mean_lengths: [[f32; 5]; 2],
+}
+
+#[derive(Clone, Copy)]
+pub struct Current<'a> {
+    pub row: &'a Row,
+    pub path: &'a str,
+}
+
+/// The mean length of one part, over the passages in which it is not empty.
+#[derive(Clone, Copy, Default)]
+struct Mean {
+    sum: u64,
+    count: u64,
+}
+
+impl Mean {
+    fn add(&mut self, length: u32) {
+        self.sum += u64::from(length);
+        self.count += u64::from(length > 0);
+    }
+
+    fn value(self) -> f32 {
+        self.sum.max(1) as f32 / self.count.max(1) as f32
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -44,39 +69,31 @@ pub struct Tally {
 impl<'a> Corpus<'a> {
     pub fn of(index: &'a Index, query: &Query<'_>) -> Self {
         let (mut segments, mut rows) = (Vec::new(), Vec::new());
-        // For each kind of passage and each part: the summed lengths, and how many are not empty.
-        let mut sums = [[(0u64, 0u64); 5]; 2];
+        let mut means = [[Mean::default(); 5]; 2];
 
         for (shelf, segment) in index.catalog.shelves.iter().zip(&index.segments) {
             let first = rows.len();
             segments.push((segment, first));
             rows.resize(first + segment.rows.len(), None);
 
-            for unit in shelf
-                .units
-                .iter()
-                .filter(|unit| !(query.hidden)(&unit.path))
-            {
-                for (number, row) in unit.rows.clone().zip(&segment.rows[unit.rows.clone()]) {
-                    rows[first + number] = Some((row, unit.path.as_str()));
-                    for ((sum, count), length) in sums[usize::from(row.kind.is_prose())]
-                        .iter_mut()
-                        .zip(row.lengths)
-                    {
-                        *sum += u64::from(length);
-                        *count += u64::from(length > 0);
+            let units = shelf.units.iter();
+            for unit in units.filter(|unit| !(query.hidden)(&unit.path)) {
+                for number in unit.rows.clone() {
+                    let (row, path) = (&segment.rows[number], unit.path.as_str());
+                    rows[first + number] = Some(Current { row, path });
+                    let means = &mut means[usize::from(row.kind.is_prose())];
+                    for (mean, length) in means.iter_mut().zip(row.lengths) {
+                        mean.add(length);
                     }
                 }
             }
         }
 
-        let mean_lengths =
-            sums.map(|parts| parts.map(|(sum, count)| sum.max(1) as f32 / count.max(1) as f32));
         Self {
             size: rows.iter().flatten().count() as f32,
             segments,
             rows,
-            mean_lengths,
+            mean_lengths: means.map(|parts| parts.map(Mean::value)),
         }
     }
 
@@ -115,7 +132,7 @@ impl<'a> Corpus<'a> {
         })?;
 
         for ((row, counts), tally) in self.rows.iter().zip(counts).zip(tallies) {
-            if let Some((row, _)) = row.filter(|_| counts != [0.0; 5]) {
+            if let Some(Current { row, .. }) = row.filter(|_| counts != [0.0; 5]) {
                 let evidence = self.evidence(row, counts);
                 tally.score += rarity * evidence / (evidence + SATURATION);
                 tally.covered += rarity;

@@ -7,6 +7,7 @@ mod bundle;
 mod catalog;
 mod corpus;
 mod index;
+mod inversion;
 mod passage;
 mod query;
 mod rank;

@@ -2,6 +2,7 @@
 
 use codewake_contracts::graph::NodeKind;
 use codewake_ports::{Error, Result};
+use itertools::Itertools;
 use smol_str::SmolStr;
 
 use crate::words::{Stems, exact_form, identifiers, words};
@@ -111,19 +112,11 @@ impl Terms {
             typed.retain(|word| !is_filler(word));
         }
 
-        let (mut stemmer, mut stems) = (Stems::default(), Vec::new());
-        for word in typed
-            .iter()
-            .flat_map(|identifier| words(identifier).into_iter().map(|word| &identifier[word]))
-        {
-            let stem = stemmer.of(word);
-            if !stems.contains(&stem) {
-                stems.push(stem);
-            }
-        }
-
+        let mut stemmer = Stems::default();
+        let words = (typed.iter())
+            .flat_map(|identifier| words(identifier).into_iter().map(|word| &identifier[word]));
         Ok(Self {
-            stems,
+            stems: words.map(|word| stemmer.of(word)).unique().collect(),
             exact: exact_form(text),
             is_name,
         })

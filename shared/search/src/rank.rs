@@ -7,9 +7,10 @@ use codewake_ports::Result;
 use rustc_hash::FxHashSet;
 
 use crate::Index;
-use crate::corpus::{Corpus, Tally};
+use crate::corpus::{Corpus, Current, Tally};
+use crate::inversion::Part;
 use crate::query::{Query, Terms};
-use crate::segment::{Part, Row};
+use crate::segment::Row;
 
 /// The most by which use raises a score.
 const MAX_POPULARITY: f32 = 1.25;
@@ -67,26 +68,23 @@ pub fn candidates<'a>(
         })?;
     }
 
-    let is_wanted = query.path_filter();
-    let mut candidates: Vec<Candidate<'_>> = corpus
-        .rows
-        .iter()
-        .zip(tallies)
-        .filter_map(|(row, tally)| row.zip((tally.score > 0.0 || tally.is_exact).then_some(tally)))
-        .filter(|((row, path), _)| {
-            is_wanted(path) && (query.kinds.is_empty() || query.kinds.contains(&row.kind))
-        })
-        .filter(|((_, path), _)| {
-            query
-                .language
-                .is_none_or(|wanted| classify(path).1 == wanted)
-        })
-        .map(|((row, path), tally)| Candidate {
+    let passes_path = query.path_filter();
+    let is_wanted = |Current { row, path }: Current<'_>| {
+        passes_path(path)
+            && (query.kinds.is_empty() || query.kinds.contains(&row.kind))
+            && (query.language).is_none_or(|wanted| classify(path).1 == wanted)
+    };
+    let candidate = |(current, tally): (&Option<Current<'a>>, Tally)| {
+        let matches = tally.score > 0.0 || tally.is_exact;
+        let Current { row, path } = current.filter(|&it| matches && is_wanted(it))?;
+        Some(Candidate {
             row,
             relevance: relevance(row, tally, possible, terms) * standing(row, path),
             exactness: exactness(row, tally, terms),
         })
-        .collect();
+    };
+    let tallied = corpus.rows.iter().zip(tallies);
+    let mut candidates: Vec<Candidate<'_>> = tallied.filter_map(candidate).collect();
 
     let best_first = |left: &Candidate<'_>, right: &Candidate<'_>| {
         right
@@ -104,7 +102,9 @@ pub fn candidates<'a>(
 fn mark_down_repeats(best_first: &mut [Candidate<'_>]) {
     let mut seen = FxHashSet::default();
     for candidate in best_first {
-        if candidate.row.twins.is_some_and(|twins| !seen.insert(twins)) {
+        if let Some(twins) = candidate.row.twins
+            && !seen.insert(twins)
+        {
             candidate.relevance *= REPEATED;
         }
     }

@@ -9,64 +9,15 @@ use codewake_ports::{Bytes, Result};
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 use tantivy::postings::{Postings, TermInfo};
-use tantivy::schema::{Field, IndexRecordOption, Schema, TextFieldIndexing, TextOptions};
-use tantivy::{
-    Directory, DocSet, IndexSettings, InvertedIndexReader, SegmentReader, TERMINATED,
-    TantivyDocument,
-};
+use tantivy::{Directory, DocSet, InvertedIndexReader, SegmentReader, TERMINATED};
 
 use crate::bundle::Bundle;
+use crate::inversion::{Inversion, Part};
 use crate::passage::{Lines, Passage, Unit};
-use crate::words::{Vocabulary, exact_form};
+use crate::words::exact_form;
 use crate::{Texts, broken, damaged};
 
 const ROWS_FILE: &str = "rows";
-
-/// Sizes tantivy's first hash table, which then grows as needed.
-const WRITER_BYTES: usize = 1 << 20;
-
-/// The parts of a passage, which are indexed and weighed apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
-    Name,
-    Owner,
-    Place,
-    Prose,
-    Code,
-    /// Whole names, for exact matches.
-    Exact,
-}
-
-impl Part {
-    pub const WORDED: [Self; 5] = [
-        Self::Name,
-        Self::Owner,
-        Self::Place,
-        Self::Prose,
-        Self::Code,
-    ];
-
-    fn all() -> impl Iterator<Item = Self> {
-        Self::WORDED.into_iter().chain([Self::Exact])
-    }
-
-    fn field(self) -> Field {
-        Field::from_field_id(self as u32)
-    }
-
-    /// Repeats tell what prose is about. In code they tell little, and indexing them would triple the time.
-    fn max_repeats(self) -> u32 {
-        if self == Self::Prose { 8 } else { 1 }
-    }
-
-    fn recording(self) -> IndexRecordOption {
-        if self.max_repeats() > 1 {
-            IndexRecordOption::WithFreqs
-        } else {
-            IndexRecordOption::Basic
-        }
-    }
-}
 
 /// One passage. Its position in the table is its document number in tantivy.
 #[derive(Serialize, Deserialize)]
@@ -93,43 +44,24 @@ impl Segment {
             .map(|unit| unit.path.as_str())
             .collect();
         let mut read = texts(&paths)?.into_iter();
-        let lines_of = |unit: &&Unit| {
-            Lines::new(
-                &unit.path,
-                if unit.is_file() {
-                    read.next().flatten()
-                } else {
-                    None
-                },
-            )
-        };
-        let files: Vec<Lines> = units.iter().map(lines_of).collect();
 
-        let bundle = Bundle::default();
-        let settings = IndexSettings {
-            docstore_compress_dedicated_thread: false,
-            ..IndexSettings::default()
-        };
-        let builder = tantivy::Index::builder()
-            .schema(schema())
-            .settings(settings);
-        let mut writer = builder
-            .single_segment_index_writer(bundle.clone(), WRITER_BYTES)
-            .map_err(broken)?;
-
-        let mut vocabulary = Vocabulary::default();
-        let mut rows = Vec::new();
-        for (unit, lines) in units.iter().zip(&files) {
+        let (mut inversion, mut rows) = (Inversion::default(), Vec::new());
+        for unit in units {
+            let text = if unit.is_file() { read.next() } else { None };
+            let lines = Lines::new(&unit.path, text.flatten());
             let mut allowance = lines.allowance();
             for (node, symbol) in &unit.nodes {
-                let passage = Passage::of(graph, *node, symbol, lines).within(&mut allowance);
-                let (document, row) = analyse(symbol, &passage, &mut vocabulary);
-                writer.add_document(document).map_err(broken)?;
-                rows.push(row);
+                let passage = Passage::of(graph, *node, symbol, &lines).within(&mut allowance);
+                rows.push(describe(
+                    symbol,
+                    &passage,
+                    rows.len() as u32,
+                    &mut inversion,
+                ));
             }
         }
 
-        writer.finalize().map_err(broken)?;
+        let bundle = inversion.write(rows.len()).map_err(broken)?;
         bundle.insert(
             Path::new(ROWS_FILE),
             postcard::to_stdvec(&rows).map_err(broken)?,
@@ -209,27 +141,7 @@ impl Segment {
     }
 }
 
-fn schema() -> Schema {
-    let mut schema = Schema::builder();
-    for part in Part::all() {
-        let indexing = TextFieldIndexing::default()
-            .set_tokenizer("whitespace")
-            .set_fieldnorms(false)
-            .set_index_option(part.recording());
-        schema.add_text_field(
-            &format!("{part:?}"),
-            TextOptions::default().set_indexing_options(indexing),
-        );
-    }
-    schema.build()
-}
-
-fn analyse<'a>(
-    symbol: &Symbol,
-    passage: &Passage<'a>,
-    vocabulary: &mut Vocabulary<'a>,
-) -> (TantivyDocument, Row) {
-    let mut document = TantivyDocument::new();
+fn describe(symbol: &Symbol, passage: &Passage<'_>, row: u32, inversion: &mut Inversion) -> Row {
     let texts: [&[&str]; 5] = [
         &[passage.name],
         &passage.owners,
@@ -237,31 +149,19 @@ fn analyse<'a>(
         &[passage.prose],
         &[passage.code],
     ];
+    let lengths = Part::WORDED.map(|part| inversion.add_words(row, part, texts[part as usize]));
 
-    let lengths = Part::WORDED.map(|part| {
-        let (terms, length) = vocabulary.terms(texts[part as usize], part.max_repeats());
-        document.add_text(part.field(), terms);
-        length
-    });
+    let (short, full) = (exact_form(passage.name), exact_form(&symbol.name));
+    let package = symbol.package.to_lowercase();
+    for name in format!("{short} {full} {package}.{full}").split_ascii_whitespace() {
+        inversion.add_exact(row, name);
+    }
 
-    let (short, full, package) = (
-        exact_form(passage.name),
-        exact_form(&symbol.name),
-        symbol.package.to_lowercase(),
-    );
-    document.add_text(
-        Part::Exact.field(),
-        format!("{short} {full} {package}.{full}"),
-    );
-
-    (
-        document,
-        Row {
-            id: symbol.id.clone(),
-            kind: symbol.kind,
-            traits: symbol.traits,
-            twins: symbol.twin_key(),
-            lengths,
-        },
-    )
+    Row {
+        id: symbol.id.clone(),
+        kind: symbol.kind,
+        traits: symbol.traits,
+        twins: symbol.twin_key(),
+        lengths,
+    }
 }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use itertools::Itertools;
 use smol_str::SmolStr;
 
 use crate::words::{Stems, identifiers, words};
@@ -40,21 +41,14 @@ impl<'a> Highlighter<'a> {
     ) -> Option<(u32, &'t str)> {
         let lines = lines.filter(|(_, line)| line.contains(char::is_alphanumeric));
         lines.min_by_key(|(_, line)| {
-            let mut found: Vec<usize> = self
-                .matches(line)
-                .into_iter()
-                .map(|(_, which)| which)
-                .collect();
-            found.sort_unstable();
-            found.dedup();
-            Reverse(found.len())
+            let found = self.matches(line).into_iter().map(|(_, which)| which);
+            Reverse(found.unique().count())
         })
     }
 
     pub fn snippet(&mut self, line: &str) -> Snippet {
         let line = line
             .split_whitespace()
-            .collect::<Vec<_>>()
             .join(" ")
             .replace(char::is_control, "\u{fffd}");
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use tantivy::tokenizer::{Language, LowerCaser, RawTokenizer, Stemmer, TextAnalyzer};
@@ -9,10 +10,20 @@ use tantivy::tokenizer::{Language, LowerCaser, RawTokenizer, Stemmer, TextAnalyz
 /// A longer run of letters and digits is data, such as a hash, that nobody types.
 const MAX_IDENTIFIER_BYTES: usize = 96;
 
+/// By byte. Text mixes the kinds too finely for a processor to predict a test for each.
+const IN_IDENTIFIER: [bool; 256] = {
+    let (mut table, mut byte) = ([true; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+        byte += 1;
+    }
+    table
+};
+
 /// The runs of letters, digits and underscores, with their offsets.
 pub fn identifiers(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let bytes = text.as_bytes();
-    let is_inside = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || !byte.is_ascii();
+    let is_inside = |byte: &u8| IN_IDENTIFIER[usize::from(*byte)];
     let mut end = 0;
 
     std::iter::from_fn(move || {
@@ -109,88 +120,65 @@ impl Stems {
     }
 }
 
-/// Turns many texts into terms. Code repeats its identifiers, so each is split and stemmed only once.
+/// Numbers the terms of many texts. Code repeats its identifiers, so each is split and stemmed only once.
 #[derive(Default)]
-pub struct Vocabulary<'a> {
+pub struct Vocabulary {
     stems: Stems,
     /// Each identifier's part of `expansions`.
-    identifiers: FxHashMap<&'a str, Range<u32>>,
+    identifiers: FxHashMap<SmolStr, Range<u32>>,
     expansions: Vec<u32>,
-    words: FxHashMap<&'a str, u32>,
-    numbers: FxHashMap<SmolStr, u32>,
-    terms: Vec<Term>,
-    texts: u32,
+    words: FxHashMap<SmolStr, u32>,
+    terms: FxHashMap<SmolStr, u32>,
 }
 
-struct Term {
-    text: SmolStr,
-    /// The latest text that held it, and how often.
-    seen_in: u32,
-    repeats: u32,
-}
-
-impl<'a> Vocabulary<'a> {
-    /// The terms of `texts`, separated by spaces and each at most `max_repeats` times, and how many that is.
-    pub fn terms(&mut self, texts: &[&'a str], max_repeats: u32) -> (String, u32) {
-        self.texts += 1;
-        let (mut joined, mut count) = (String::new(), 0);
-
-        for (_, identifier) in texts.iter().flat_map(|text| identifiers(text)) {
-            for position in self.expand(identifier) {
-                let term = &mut self.terms[self.expansions[position as usize] as usize];
-                if term.seen_in != self.texts {
-                    (term.seen_in, term.repeats) = (self.texts, 0);
-                }
-
-                if term.repeats < max_repeats {
-                    term.repeats += 1;
-                    joined.push_str(&term.text);
-                    joined.push(' ');
-                    count += 1;
-                }
-            }
-        }
-        (joined, count)
+impl Vocabulary {
+    /// The numbers of an identifier's terms.
+    pub fn expand(&mut self, identifier: &str) -> &[u32] {
+        let known = self.identifiers.get(identifier).cloned();
+        let Range { start, end } = known.unwrap_or_else(|| self.learn(identifier));
+        &self.expansions[start as usize..end as usize]
     }
 
-    fn expand(&mut self, identifier: &'a str) -> Range<u32> {
-        if let Some(known) = self.identifiers.get(identifier) {
-            return known.clone();
-        }
+    /// The number of a term that is taken as it is written.
+    pub fn number(&mut self, term: SmolStr) -> u32 {
+        let next = self.terms.len() as u32;
+        *self.terms.entry(term).or_insert(next)
+    }
 
+    /// Each term with its number, in the order of their text.
+    pub fn sorted(&self) -> Vec<(&str, u32)> {
+        let terms = self.terms.iter();
+        let terms = terms.map(|(term, &number)| (term.as_str(), number));
+        terms.sorted_unstable().collect()
+    }
+
+    fn learn(&mut self, identifier: &str) -> Range<u32> {
         let start = self.expansions.len() as u32;
         for word in words(identifier) {
-            let number = self.number(&identifier[word]);
+            let number = self.number_of_word(&identifier[word]);
             self.expansions.push(number);
         }
 
         let expansion = start..self.expansions.len() as u32;
-        self.identifiers.insert(identifier, expansion.clone());
+        self.identifiers
+            .insert(identifier.into(), expansion.clone());
         expansion
     }
 
-    fn number(&mut self, word: &'a str) -> u32 {
-        *self.words.entry(word).or_insert_with(|| {
-            *self
-                .numbers
-                .entry(self.stems.of(word))
-                .or_insert_with_key(|text| {
-                    self.terms.push(Term {
-                        text: text.clone(),
-                        seen_in: 0,
-                        repeats: 0,
-                    });
-                    self.terms.len() as u32 - 1
-                })
-        })
+    fn number_of_word(&mut self, word: &str) -> u32 {
+        if let Some(&known) = self.words.get(word) {
+            return known;
+        }
+        let stem = self.stems.of(word);
+        let number = self.number(stem);
+        self.words.insert(word.into(), number);
+        number
     }
 }
 
 /// A name as exact matches compare it: `(*Context).JSON` gives `context.json`.
 pub fn exact_form(name: &str) -> String {
-    let parts: Vec<&str> = identifiers(name)
-        .map(|(_, identifier)| identifier)
-        .collect();
+    let mut parts = identifiers(name).map(|(_, identifier)| identifier);
     parts
         .join(".")
         .to_lowercase()
@@ -219,15 +207,5 @@ mod tests {
                 .collect();
             assert_eq!(found.join(" "), expected);
         }
-    }
-
-    #[test]
-    fn repeats_are_capped_within_one_text_only() {
-        let mut vocabulary = Vocabulary::default();
-        assert_eq!(
-            vocabulary.terms(&["binds(BindJSON, binding)"], 2),
-            ("bind bind json ".to_owned(), 3)
-        );
-        assert_eq!(vocabulary.terms(&["Bind"], 2), ("bind ".to_owned(), 1));
     }
 }
