@@ -27,12 +27,10 @@
  (#match? @test "(^|\\.)(Parameterized|Repeated)?Test(Factory)?$"))
 (method_declaration name: (_) @test.custom (#match? @test.custom "^test"))
 
+; The preprocessor marks comments, literals, and the calls in the bodies that it takes out.
 (method_invocation name: (_) @call)
 (method_reference (_) . (identifier) @call)
 (object_creation_expression type: [
   (type_identifier) @call
   (scoped_type_identifier (type_identifier) @call .)
   (generic_type [(type_identifier) @call (scoped_type_identifier (type_identifier) @call .)])])
-
-[(line_comment) (block_comment)] @comment
-[(string_literal) (character_literal)] @verbatim

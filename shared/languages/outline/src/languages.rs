@@ -64,7 +64,7 @@ pub static LANGUAGES: [Description; 10] = [
 
 /// Kept apart from the descriptions, so that a program which parses nothing links no grammar.
 fn sources(id: &str) -> (tree_sitter::Language, &'static str, Preprocessor) {
-    use Preprocessor::{Conditionals, Kotlin, Macros, Nothing, Rust, Statements};
+    use Preprocessor::{Conditionals, Java, Kotlin, Macros, Nothing, Rust, Statements};
     macro_rules! query {
         ($($name:literal),+) => { concat!($(include_str!(concat!("../queries/", $name, ".scm"))),+) };
     }
@@ -77,7 +77,7 @@ fn sources(id: &str) -> (tree_sitter::Language, &'static str, Preprocessor) {
             query!("csharp"),
             Conditionals,
         ),
-        "java" => (tree_sitter_java::LANGUAGE, query!("java"), Nothing),
+        "java" => (tree_sitter_java::LANGUAGE, query!("java"), Java),
         "kotlin" => (tree_sitter_kotlin_ng::LANGUAGE, query!("kotlin"), Kotlin),
         "php" => (tree_sitter_php::LANGUAGE_PHP, query!("php"), Nothing),
         "ruby" => (tree_sitter_ruby::LANGUAGE, query!("ruby"), Nothing),

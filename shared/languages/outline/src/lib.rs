@@ -32,7 +32,7 @@ impl Language for Outlined {
     }
 
     fn version(&self) -> u32 {
-        1
+        2
     }
 
     fn depth(&self) -> Depth {

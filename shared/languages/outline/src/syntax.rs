@@ -60,6 +60,27 @@ impl Syntax {
         Some(syntax)
     }
 
+    /// The same, but shows the parser one space for each run of them. It takes as long over a space as
+    /// over a letter, and its included ranges cost a search for each token.
+    pub fn parse_condensed(language: &Language, text: &[u8]) -> Option<Self> {
+        let (mut condensed, mut origins, mut previous) = (Vec::new(), Vec::new(), 0);
+        for (offset, &byte) in (0_u32..).zip(text) {
+            if byte != b' ' || previous != b' ' {
+                condensed.push(byte);
+                origins.push(offset);
+            }
+            previous = byte;
+        }
+        origins.push(text.len() as u32);
+
+        let mut syntax = Self::parse(language, &condensed)?;
+        let spans = syntax.nodes.iter_mut().map(|node| &mut node.span);
+        for span in spans.chain(&mut syntax.errors).chain(&mut syntax.too_deep) {
+            *span = Span::new(origins[span.start] as usize, origins[span.end] as usize);
+        }
+        Some(syntax)
+    }
+
     pub fn children(&self, parent: usize) -> impl Iterator<Item = usize> {
         self.run(parent + 1, parent)
     }

@@ -6,6 +6,7 @@ use codewake_contracts::graph::NodeKind;
 use codewake_engine::graph::{Hashes, Key};
 use codewake_engine::language::Role;
 use codewake_engine::{FileChange, path};
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use smol_str::{SmolStr, format_smolstr};
@@ -125,11 +126,11 @@ impl File {
 
     /// One for each run of members that extend the same type.
     pub fn extenders(&self) -> impl Iterator<Item = (SmolStr, Place)> {
-        let mut last = "";
-        self.declarations().filter_map(move |(place, it)| {
+        let extenders = self.declarations().filter_map(|(place, it)| {
             let name = it.extends.rsplit('.').next().filter(|it| !it.is_empty())?;
-            (std::mem::replace(&mut last, name) != name).then(|| (name.into(), place))
-        })
+            Some((name.into(), place))
+        });
+        extenders.dedup_by(|(left, _), (right, _)| left == right)
     }
 
     pub fn stems(&self) -> impl Iterator<Item = (Key, Place)> {

@@ -49,7 +49,8 @@ pub(super) fn draw(file: &File, files: &Files, graph: &mut Graph) -> Vec<Key> {
         let holders = holders.chain((!is_part).then_some(keys[0])).map(within);
         let edges = calls.map(|call| edge(call, declaration.start_line));
 
-        let symbol = symbol((file, position), face, &whole, files);
+        let symbol = symbol(file, position, face, &whole);
+        let symbol = in_home(symbol, file, position, files);
         keys.push(symbol.key());
         graph.put(symbol, Edge::sorted(edges.chain(holders).collect()));
     }
@@ -79,11 +80,11 @@ fn file_symbol(file: &File) -> Symbol {
     }
 }
 
-fn symbol((file, position): (&File, usize), face: Face, whole: &Symbol, files: &Files) -> Symbol {
+fn symbol(file: &File, position: usize, face: Face, whole: &Symbol) -> Symbol {
     let declaration = &file.outline.declarations[position];
     let is_test =
         declaration.is(Flags::TEST) || file.is_test && declaration.is(Flags::TEST_BY_CUSTOM);
-    let mut symbol = Symbol {
+    Symbol {
         id: file.standings[position].id.clone(),
         kind: declaration.kind,
         name: declaration.name.clone(),
@@ -99,8 +100,12 @@ fn symbol((file, position): (&File, usize), face: Face, whole: &Symbol, files: &
             | Traits::TEST.only_if(declaration.is(Flags::AMONG_TESTS))
             | Traits::TEST_ENTRY.only_if(is_test && declaration.kind.is_callable()),
         hashes: face.hashes,
-    };
+    }
+}
 
+/// Names a declaration after the type or the namespace that it is written apart from.
+fn in_home(mut symbol: Symbol, file: &File, position: usize, files: &Files) -> Symbol {
+    let declaration = &file.outline.declarations[position];
     match &file.homes[position].owner {
         Some(owner) if !declaration.kind.is_type() => {
             let Located {

@@ -1,7 +1,7 @@
 //! Keeps every `#if` branch that can stand beside the others, so that each platform's
 //! declarations are outlined. Of branches that each hold a piece of one, it keeps the first.
 
-use super::lexer::{Directive, Token};
+use super::lexer::{Lexed, Token};
 use super::{Prepared, Preprocessor};
 use crate::mark::{Role, Span};
 
@@ -20,8 +20,7 @@ struct Branch<'a> {
 
 /// Blanks the directives and the branches that must go, and gives the tokens that are left.
 pub fn choose<'a>(
-    code: &[Token<'a>],
-    directives: &[Directive],
+    lexed: &Lexed<'a>,
     preprocessor: Preprocessor,
     prepared: &mut Prepared,
 ) -> Vec<Token<'a>> {
@@ -29,7 +28,7 @@ pub fn choose<'a>(
     let (mut read, mut depth) = (0, 0);
     let mut dropped = Vec::<Span>::new();
 
-    for directive in directives {
+    for directive in &lexed.directives {
         let word = |at: usize| directive.tokens.get(at).map_or("", |token| token.text);
         let (ends, starts) = match word(0) {
             "if" | "ifdef" | "ifndef" => (false, true),
@@ -38,7 +37,7 @@ pub fn choose<'a>(
             "error" | "warning" => (false, false),
             _ => continue,
         };
-        let passed = &code[read..directive.position];
+        let passed = &lexed.code[read..directive.position];
         depth += passed.iter().map(Token::nesting).sum::<isize>();
         live.extend(passed);
         read = directive.position;
@@ -49,7 +48,6 @@ pub fn choose<'a>(
         let mut before = live.last().map_or(";", |token| token.text);
         if let Some(branch) = open.pop_if(|_| ends) {
             let ending = live[branch.position..].last().map_or(";", |it| it.text);
-
             let is_whole =
                 depth == branch.depth && is_between_statements(branch.before, ending, preprocessor);
             if branch.disabled || branch.is_alternative && !is_whole {
@@ -77,7 +75,7 @@ pub fn choose<'a>(
         prepared.blank(span);
         prepared.mark(span, Role::Unshown);
     }
-    live.extend(&code[read..]);
+    live.extend(&lexed.code[read..]);
     live
 }
 

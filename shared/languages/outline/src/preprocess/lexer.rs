@@ -1,5 +1,6 @@
 //! Splits the text of a language with C's comments, strings and directives.
 
+use super::Preprocessor;
 use crate::mark::Span;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,7 +55,7 @@ pub struct Lexed<'a> {
     pub comments: Vec<Span>,
 }
 
-pub fn lex(text: &str, has_triple_quotes: bool) -> Lexed<'_> {
+pub fn lex(text: &str, preprocessor: Preprocessor) -> Lexed<'_> {
     let (bytes, mut lexed) = (text.as_bytes(), Lexed::default());
     let (mut start, mut breaks, mut in_directive) = (0, 1, false);
 
@@ -71,18 +72,21 @@ pub fn lex(text: &str, has_triple_quotes: bool) -> Lexed<'_> {
                 (None, past(rest, b"\n"))
             }
             [byte, ..] if byte.is_ascii_whitespace() => (None, 1),
-            [b'/', second @ (b'/' | b'*'), ..] => {
-                let length = match second {
-                    b'/' => memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
-                    _ => 2 + past(&rest[2..], b"*/"),
-                };
-                lexed.comments.push(Span::new(start, start + length));
-                (None, length)
+            [b'/', b'/' | b'*', ..] => match comment(rest) {
+                Some(length) => {
+                    lexed.comments.push(Span::new(start, start + length));
+                    (None, length)
+                }
+                // It is left for the grammar to complain of.
+                None => (Some(Kind::Literal), rest.len()),
+            },
+            [b'"', b'"', b'"', ..] if preprocessor == Preprocessor::Java => {
+                (Some(Kind::Literal), quoted(rest, 3, Reach::File))
             }
-            [b'"', b'"', b'"', inside @ ..] if has_triple_quotes => {
+            [b'"', b'"', b'"', inside @ ..] if preprocessor != Preprocessor::Macros => {
                 (Some(Kind::Literal), 3 + past(inside, b"\"\"\""))
             }
-            [b'"' | b'\'' | b'`', ..] => (Some(Kind::Literal), quoted(rest)),
+            [b'"' | b'\'' | b'`', ..] => (Some(Kind::Literal), quoted(rest, 1, Reach::Line)),
             [b'0'..=b'9', ..] => (Some(Kind::Number), run(rest, b".'")),
             [b':', b':', ..] | [b'-', b'>', ..] => (Some(Kind::Sign), 2),
             _ => match rest.split_at(run(rest, b"$")) {
@@ -135,15 +139,34 @@ pub fn past(text: &[u8], end: &[u8]) -> usize {
     memchr::memmem::find(text, end).map_or(text.len(), |at| at + end.len())
 }
 
-/// One that is left open ends with its line, as an apostrophe in `#error` or `#if 0` must.
-fn quoted(text: &[u8]) -> usize {
-    let mut length = 1;
+/// The length of the comment that the text starts with, unless it is left open.
+fn comment(text: &[u8]) -> Option<usize> {
+    match text {
+        [b'/', b'*', inside @ ..] => memchr::memmem::find(inside, b"*/").map(|at| at + 4),
+        _ => Some(memchr::memchr(b'\n', text).unwrap_or(text.len())),
+    }
+}
+
+/// Where a literal ends if it is left open.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// As an apostrophe in `#error` or `#if 0` must.
+    Line,
+    File,
+}
+
+/// The length of a literal that has escapes, and starts and ends with so many quotes.
+pub fn quoted(text: &[u8], quotes: usize, reach: Reach) -> usize {
+    let mut length = quotes;
     loop {
-        match text[length..] {
-            [] | [b'\n', ..] => return length,
+        match &text[length..] {
+            [] => return length,
+            [b'\n', ..] if reach == Reach::Line => return length,
             [b'\\', b'\r', b'\n', ..] => length += 3,
             [b'\\', _, ..] => length += 2,
-            [byte, ..] if byte == text[0] => return length + 1,
+            rest @ [byte, ..] if *byte == text[0] && rest.starts_with(&text[..quotes]) => {
+                return length + quotes;
+            }
             _ => length += 1,
         }
     }
@@ -157,6 +180,6 @@ fn raw_quoted(text: &[u8]) -> usize {
         .position(|&it| it == b'(');
     match opening {
         Some(opening) => past(text, &[b")", &text[1..opening], b"\""].concat()),
-        None => quoted(text),
+        None => quoted(text, 1, Reach::Line),
     }
 }

@@ -1,5 +1,5 @@
 //! Makes text fit for a grammar that cannot expand macros, choose between `#if` branches, or
-//! read all of its language.
+//! read all of its language, and takes out what is cheaper to read by tokens.
 //!
 //! It only overwrites bytes, so every offset in the tree is one in the file. Hashes and signatures
 //! are taken from the file, and miss nothing that is blanked here.
@@ -8,6 +8,7 @@ mod code;
 mod conditionals;
 mod declarations;
 mod directives;
+mod java;
 mod kotlin;
 mod lexer;
 mod rust;
@@ -15,7 +16,7 @@ mod rust;
 use std::borrow::Cow;
 
 use crate::mark::{Mark, Role, Span};
-use lexer::{Kind, Lexed, Token};
+use lexer::{Kind, Token};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Preprocessor {
@@ -26,6 +27,8 @@ pub enum Preprocessor {
     Statements,
     /// Also takes out macros, and the bodies and values in which most of them are used.
     Macros,
+    /// Takes out the comments of Java and its plain bodies.
+    Java,
     /// Mends what the grammar for Kotlin misreads.
     Kotlin,
     /// Takes out the comments of Rust, its plain bodies, and the macros that only wrap items.
@@ -50,35 +53,35 @@ impl Preprocessor {
             unbalanced: None,
             has_classes: false,
         };
-        let only_chooses = matches!(self, Self::Conditionals | Self::Statements);
-        if self == Self::Nothing || only_chooses && !text.contains("#if") {
-            return prepared;
+        match self {
+            Self::Nothing => {}
+            Self::Conditionals | Self::Statements if !text.contains("#if") => {}
+            Self::Conditionals | Self::Statements => {
+                conditionals::choose(&lexer::lex(text, self), self, &mut prepared);
+            }
+            Self::Macros => {
+                let lexed = lexer::lex(text, self);
+                let live = conditionals::choose(&lexed, self, &mut prepared);
+                prepared.take_out_text(&lexed.code, &lexed.comments);
+                for directive in &lexed.directives {
+                    directives::take_out(directive, &mut prepared);
+                }
+                declarations::strip(&live, &mut prepared);
+            }
+            Self::Java => {
+                let lexed = lexer::lex(text, self);
+                prepared.take_out_text(&lexed.code, &lexed.comments);
+                java::strip(&lexed.code, &mut prepared);
+            }
+            Self::Kotlin => kotlin::mend(&lexer::lex(text, self).code, &mut prepared),
+            Self::Rust => rust::strip(text, &mut prepared),
         }
-        if self == Self::Rust {
-            rust::strip(text, &mut prepared);
-            return prepared;
-        }
-
-        let Lexed {
-            code,
-            directives,
-            comments,
-        } = lexer::lex(text, self != Self::Macros);
-        if self == Self::Kotlin {
-            kotlin::mend(&code, &mut prepared);
-            return prepared;
-        }
-        let live = conditionals::choose(&code, &directives, self, &mut prepared);
-        if only_chooses {
-            return prepared;
-        }
-
-        prepared.take_out_text(&code, &comments);
-        for directive in &directives {
-            directives::take_out(directive, &mut prepared);
-        }
-        declarations::strip(&live, &mut prepared);
         prepared
+    }
+
+    /// Whether it blanks most of a file, for a grammar to which columns mean nothing.
+    pub fn leaves_mostly_blanks(self) -> bool {
+        matches!(self, Self::Macros | Self::Java | Self::Rust)
     }
 }
 

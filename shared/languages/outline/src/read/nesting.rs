@@ -8,12 +8,12 @@ use smol_str::{SmolStr, format_smolstr};
 
 use super::blocks::{Block, Blocks};
 use super::layout::Layout;
-use super::spelling;
+use super::spelling::{self, joined};
 use crate::mark::Span;
 use crate::outline::{Declaration, Flags, is_container, is_value};
 
 /// Each level lengthens every name below it.
-pub const MAX_NESTING: usize = 64;
+const MAX_NESTING: usize = 64;
 
 /// A declaration that still lacks its signature, hashes and calls.
 pub struct Draft {
@@ -53,6 +53,37 @@ impl Scope {
         self.package = joined(&self.package, ".", &name);
         self.context = joined(&self.context, ".", &name);
     }
+
+    /// See [`Declaration::leaf`].
+    fn leaf(&self, short: &str, kind: NodeKind, block: &Block) -> SmolStr {
+        match self.overloads.as_str() {
+            // A field and a method can share a name.
+            _ if kind == NodeKind::Field => format_smolstr!("{short}:"),
+            "" => short.into(),
+            _ if is_value(kind) || kind == NodeKind::Type && self.extends.is_empty() => {
+                short.into()
+            }
+            overloads if kind.is_callable() => format_smolstr!("{short}({overloads})"),
+            _ if block.overloads.is_empty() && kind != NodeKind::Type => short.into(),
+            overloads => format_smolstr!("{short}<{}>", overloads.trim_matches(['<', '>'])),
+        }
+    }
+}
+
+/// A block in its file.
+#[derive(Clone, Copy)]
+struct Site<'a> {
+    layout: &'a Layout<'a>,
+    block: &'a Block,
+    position: usize,
+}
+
+/// One that a block declares.
+struct Name {
+    span: Span,
+    kind: NodeKind,
+    /// Its qualifiers, and then itself.
+    path: Vec<String>,
 }
 
 impl Nesting {
@@ -75,8 +106,13 @@ impl Nesting {
             }
 
             let first = nesting.drafts.len();
-            let outer = scopes[nesting.home(blocks, block)].clone();
-            scopes.push(nesting.enter(layout, blocks, position, outer));
+            let outer = scopes[home(blocks, block)].clone();
+            let site = Site {
+                layout,
+                block,
+                position,
+            };
+            scopes.push(nesting.enter(site, outer));
             let own = (first < nesting.drafts.len()).then_some(first);
             nesting.holders.push(own.or(nesting.holders[block.parent]));
         }
@@ -84,20 +120,9 @@ impl Nesting {
         nesting
     }
 
-    /// The block whose scope a block is in. A type that is defined in the header of a variable or
-    /// an alias is no member of that.
-    fn home(&self, blocks: &Blocks, block: &Block) -> usize {
-        let parent = &blocks.all[block.parent];
-        let is_type = block.names.first().is_some_and(|(_, kind)| kind.is_type());
-        match is_type && !parent.names.is_empty() && block.core < parent.header_end() {
-            true => parent.parent,
-            false => block.parent,
-        }
-    }
-
     /// Drafts what a block declares, and gives the scope inside it.
-    fn enter(&mut self, layout: &Layout, blocks: &Blocks, at: usize, mut scope: Scope) -> Scope {
-        let (block, text) = (&blocks.all[at], layout.text);
+    fn enter(&mut self, site: Site, mut scope: Scope) -> Scope {
+        let (layout, block, text) = (site.layout, site.block, site.layout.text);
         if scope.depth == MAX_NESTING {
             self.too_deep.get_or_insert(block.span);
             return scope;
@@ -125,22 +150,20 @@ impl Nesting {
 
         let first = self.drafts.len();
         if let Some(&title) = block.titles.first() {
-            let titles = block.titles.iter().map(|it| spelling::title(it.of(text)));
+            let mut titles = block.titles.iter().map(|it| spelling::title(it.of(text)));
             scope.flags |= Flags::INTERNAL;
-            let name = vec![{ titles }.join(".")];
-            self.draft(
-                layout,
-                (at, block),
-                &scope,
-                (title, NodeKind::Function),
-                name,
-            );
+            let name = Name {
+                span: title,
+                kind: NodeKind::Function,
+                path: vec![titles.join(".")],
+            };
+            self.draft(site, &scope, name);
         }
         for &(span, kind) in &block.names {
             let is_local = owner.is_some() && !is_member;
             if !(is_local && is_value(kind)) {
                 let path = spelling::path(span.of(text));
-                self.draft(layout, (at, block), &scope, (span, kind), path);
+                self.draft(site, &scope, Name { span, kind, path });
             }
         }
 
@@ -160,14 +183,8 @@ impl Nesting {
         }
     }
 
-    fn draft(
-        &mut self,
-        layout: &Layout,
-        (position, block): (usize, &Block),
-        scope: &Scope,
-        (name_span, kind): (Span, NodeKind),
-        mut path: Vec<String>,
-    ) {
+    fn draft(&mut self, site: Site, scope: &Scope, written: Name) {
+        let (Site { layout, block, .. }, mut path) = (site, written.path);
         let Some(short) = path.pop().filter(|short| !short.is_empty()) else {
             return;
         };
@@ -176,7 +193,7 @@ impl Nesting {
         let of_type = !extends.is_empty() || owner.is_some_and(|it| it.kind.is_type());
         let of_module = !of_type && owner.is_some_and(|it| it.kind == NodeKind::Module);
 
-        let kind = match kind {
+        let kind = match written.kind {
             NodeKind::Function | NodeKind::Method if of_type => NodeKind::Method,
             NodeKind::Var | NodeKind::Field if of_type => NodeKind::Field,
             NodeKind::Method if !of_module => NodeKind::Function,
@@ -191,17 +208,6 @@ impl Nesting {
             Some(owner) if !block.titles.is_empty() => joined(&owner.name, " > ", &short),
             Some(owner) => joined(&owner.name, ".", &short),
             None => short.as_str().into(),
-        };
-        let leaf = match scope.overloads.as_str() {
-            // A field and a method can share a name.
-            _ if kind == NodeKind::Field => format_smolstr!("{short}:"),
-            "" => short.into(),
-            _ if is_value(kind) || kind == NodeKind::Type && scope.extends.is_empty() => {
-                short.into()
-            }
-            overloads if kind.is_callable() => format_smolstr!("{short}({overloads})"),
-            _ if block.overloads.is_empty() && kind != NodeKind::Type => short.into(),
-            overloads => format_smolstr!("{short}<{}>", overloads.trim_matches(['<', '>'])),
         };
 
         let owner_start = scope.owner.map_or(0, |it| self.drafts[it].name.start);
@@ -225,7 +231,7 @@ impl Nesting {
                 name,
                 package: scope.package.clone(),
                 context: joined(&scope.context, ".", &extends),
-                leaf,
+                leaf: scope.leaf(&short, kind, block),
                 parent: scope.owner.map(|owner| owner as u32),
                 extends,
                 signature: SmolStr::default(),
@@ -236,9 +242,9 @@ impl Nesting {
                 hashes: Hashes::default(),
                 calls: Vec::new(),
             },
-            block: position,
+            block: site.position,
             extent,
-            name: name_span,
+            name: written.span,
             is_open: flags.contains(Flags::PUBLIC),
         });
     }
@@ -279,6 +285,17 @@ impl Nesting {
     }
 }
 
+/// The block whose scope a block is in. A type that is defined in the header of a variable or
+/// an alias is no member of that.
+fn home(blocks: &Blocks, block: &Block) -> usize {
+    let parent = &blocks.all[block.parent];
+    let is_type = block.names.first().is_some_and(|(_, kind)| kind.is_type());
+    match is_type && !parent.names.is_empty() && block.core < parent.header_end() {
+        true => parent.parent,
+        false => block.parent,
+    }
+}
+
 /// A type's name without the namespaces before it, which by custom are in lower case.
 fn type_name(path: &str) -> &str {
     let mut name = path;
@@ -289,11 +306,4 @@ fn type_name(path: &str) -> &str {
         name = rest;
     }
     name
-}
-
-pub fn joined(left: &str, separator: &str, right: &str) -> SmolStr {
-    match (left, right) {
-        ("", only) | (only, "") => only.into(),
-        _ => format_smolstr!("{left}{separator}{right}"),
-    }
 }

@@ -1,6 +1,7 @@
 //! Turns stretches of source into names, ids and signatures.
 
 use itertools::Itertools;
+use smol_str::{SmolStr, format_smolstr};
 
 use super::blocks::Overload;
 use super::layout::{Ink, Layout, is_word_byte};
@@ -55,8 +56,8 @@ pub fn extended_type(written: &str) -> String {
 }
 
 pub fn title(written: &str) -> String {
-    let words = written.trim_matches(['"', '\'']).split_whitespace();
-    capped(&{ words }.join(" "), MAX_NAME_BYTES)
+    let mut words = written.trim_matches(['"', '\'']).split_whitespace();
+    capped(&words.join(" "), MAX_NAME_BYTES)
 }
 
 /// A parameter's type, without the namespaces that one file writes and another leaves out.
@@ -96,6 +97,13 @@ pub fn signature(layout: &Layout, header: Span) -> String {
     let signature = signature.trim_end_matches([';', ',', '\\', ' ']);
     let signature = signature.trim_end_matches(" =").trim_end_matches(" :");
     capped(signature, MAX_SIGNATURE_BYTES)
+}
+
+pub fn joined(left: &str, separator: &str, right: &str) -> SmolStr {
+    match (left, right) {
+        ("", only) | (only, "") => only.into(),
+        _ => format_smolstr!("{left}{separator}{right}"),
+    }
 }
 
 /// The text without its comments and attributes.

@@ -24,6 +24,37 @@ fn a_deep_expression_costs_no_declaration() {
 }
 
 #[test]
+fn a_deep_body_that_declares_nothing_is_no_problem() {
+    let deep = "{ if (a) ".repeat(20_000) + "{}" + &"}".repeat(20_000);
+    let (problems, names) = outcome("a.rs", &format!("fn deep() {deep} fn next() {{}}"));
+    assert_eq!(problems, []);
+    assert_eq!(names, ["deep", "next"]);
+
+    let (problems, names) = outcome("A.java", &format!("class A {{ void deep() {deep} }}"));
+    assert_eq!(problems, []);
+    assert_eq!(names, ["A", "A.deep"]);
+}
+
+#[test]
+fn a_deep_body_that_declares_something_costs_only_that() {
+    let deep = "{".repeat(20_000) + "fn inner() {}" + &"}".repeat(20_000);
+    let (problems, names) = outcome("a.rs", &format!("fn deep() {deep} fn next() {{}}"));
+    assert_eq!(problems, [ProblemKind::TooDeep]);
+    assert_eq!(names, ["deep", "next"]);
+}
+
+#[test]
+fn a_comment_that_is_left_open_is_an_error() {
+    for (path, text) in [
+        ("a.c", "int kept;\n/* int hidden;"),
+        ("a.rs", "fn kept() {}\n/* fn hidden() {}"),
+        ("A.java", "class Kept {}\n/* class Hidden {}"),
+    ] {
+        assert_eq!(outcome(path, text).0, [ProblemKind::Syntax], "{path}");
+    }
+}
+
+#[test]
 fn declarations_are_read_only_so_deep() {
     let (problems, names) = outcome("A.java", &("class A {".repeat(300) + &"}".repeat(300)));
     assert_eq!((problems, names.len()), (vec![ProblemKind::TooDeep], 64));

@@ -1,7 +1,7 @@
 //! Splits Rust, whose comments nest, whose strings span lines, and whose `'` can start a lifetime.
 
 use crate::mark::Span;
-use crate::preprocess::lexer::{Kind, Token, past, run};
+use crate::preprocess::lexer::{Kind, Reach, Token, past, quoted, run};
 
 /// The code and the comments. Line ends mean nothing, so they are not counted.
 pub fn lex(text: &str) -> (Vec<Token<'_>>, Vec<Span>) {
@@ -36,7 +36,7 @@ fn next(text: &[u8]) -> (Option<Kind>, usize) {
             // It is left for the grammar to complain of.
             None => (Kind::Literal, text.len()),
         },
-        [b'"', ..] | [b'\'', b'\\', ..] => (Kind::Literal, quoted(text)),
+        [b'"', ..] | [b'\'', b'\\', ..] => (Kind::Literal, quoted(text, 1, Reach::File)),
         [b'\'', rest @ ..] => match run(rest, b"") {
             0 if rest.get(1) == Some(&b'\'') => (Kind::Literal, 3),
             letters if rest.get(letters) == Some(&b'\'') => (Kind::Literal, letters + 2),
@@ -66,18 +66,6 @@ fn block_comment(text: &[u8]) -> Option<usize> {
         };
     }
     Some(length)
-}
-
-fn quoted(text: &[u8]) -> usize {
-    let mut length = 1;
-    loop {
-        match text[length..] {
-            [] => return length,
-            [b'\\', _, ..] => length += 2,
-            [byte, ..] if byte == text[0] => return length + 1,
-            _ => length += 1,
-        }
-    }
 }
 
 /// What follows the `r` of `r#"a string"#` or of `r#name`.
