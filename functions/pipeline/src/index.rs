@@ -186,7 +186,6 @@ pub(crate) fn sync(
     let mut token = queue(repo, Timestamp::now())?;
 
     for _ in 0..MAX_ROUNDS {
-        repo.join_sync(&token)?;
         match delivery {
             Some(delivery) => drop(delivery.run(Until::Idle)?),
             None => wait_for(repo, &token)?,

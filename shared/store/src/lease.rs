@@ -125,7 +125,7 @@ impl RepoStore {
     /// Decides what a `sync.requested` with this token calls for.
     pub fn acquire(&self, token: &TraceId, now: Timestamp) -> Result<Acquired> {
         if self
-            .sync(token)?
+            .recorded_sync(token)?
             .is_some_and(|sync| sync.state.is_finished())
         {
             self.update_source(|source| source.dismiss(token))?;
@@ -170,7 +170,7 @@ impl RepoStore {
             return Ok(());
         };
 
-        let sync = unless_damaged(self.unreported().sync(token))?.flatten();
+        let sync = unless_damaged(self.unreported().recorded_sync(token))?.flatten();
         if sync.is_some_and(|sync| sync.state.is_finished()) {
             self.update_source(|source| source.dismiss(token))?;
         }

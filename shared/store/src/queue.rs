@@ -56,10 +56,8 @@ impl RepoStore {
             )
         })?;
 
-        match &requested {
-            Requested::Queued(token) => self.announce(&source, token)?,
-            Requested::InFlight(token) => self.record_request(&source, token)?,
-            Requested::Limited { .. } => {}
+        if let Requested::Queued(token) = &requested {
+            self.announce(&source, token)?;
         }
         Ok(requested)
     }
@@ -88,18 +86,13 @@ impl RepoStore {
         Ok(())
     }
 
-    /// Readies a sync that another process may have queued to be waited for. A source names a sync
-    /// before it has a record.
-    pub fn join_sync(&self, token: &TraceId) -> Result<()> {
-        let source = self.source()?;
-        let source = source.filter(|source| source.work.queued.as_ref() == Some(token));
-        source.map_or(Ok(()), |source| self.record_request(&source, token))
-    }
-
     fn record_request(&self, source: &Source, token: &TraceId) -> Result<()> {
         let audience = &source.work.queued_for;
         let is_queued = source.work.queued.as_ref() == Some(token);
-        if (self.sync(token)?).is_none_or(|sync| is_queued && sync.audience != *audience) {
+        if self
+            .recorded_sync(token)?
+            .is_none_or(|sync| is_queued && sync.audience != *audience)
+        {
             self.update_sync(token, |sync| {
                 if sync.state == SyncState::Queued {
                     sync.audience = audience.clone();

@@ -15,7 +15,7 @@ use crate::health::Health;
 use crate::work::Work;
 use crate::{ENGINE_VERSION, History, RepoStore};
 
-const SOURCE_KEY: &str = "source";
+pub(crate) const SOURCE_KEY: &str = "source";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Source {

@@ -1,11 +1,14 @@
 //! The whole store: its format version, and the few questions that span repositories.
 
 use codewake_contracts::{RepoId, TraceId};
-use codewake_ports::{Error, Ports, Record, Result, Scan, scope_prefix};
+use codewake_ports::{
+    Collection, Error, Ports, Record, Result, Scan, scope_prefix, unless_damaged,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::collections::{SETTINGS, SOURCES, SYNCS};
 use crate::snapshots::OBJECT_PREFIX;
+use crate::source::SOURCE_KEY;
 use crate::{RepoStore, Source, SyncRecord};
 
 /// Raised when a record that cannot be rebuilt from git changes its shape.
@@ -116,20 +119,34 @@ impl Store {
     }
 
     /// The sync that `token` names, if it belongs to one of `repos`.
-    pub fn find_sync<'a>(
-        &self,
-        token: &TraceId,
-        repos: impl IntoIterator<Item = &'a RepoId>,
-    ) -> Result<Option<SyncRecord>> {
-        let key = |repo| format!("{}{token}", scope_prefix(repo));
-        let keys: Vec<_> = repos.into_iter().map(key).collect();
+    pub fn find_sync(&self, token: &TraceId, repos: &[RepoId]) -> Result<Option<SyncRecord>> {
+        if let Some(record) = self.get_in_each(repos, SYNCS, token.as_str())?.first() {
+            return SyncRecord::decode(record).map(Some);
+        }
 
+        let sources = unless_damaged(self.get_in_each(repos, SOURCES, SOURCE_KEY))?;
+        for record in sources.unwrap_or_default() {
+            let source: Source = record.decode()?;
+            if source.work.has_in_flight(token) {
+                return self.repo(&source.repo_id).sync(token);
+            }
+        }
+        Ok(None)
+    }
+
+    /// The record with this key, from each of the repositories that has one.
+    fn get_in_each(
+        &self,
+        repos: &[RepoId],
+        collection: Collection,
+        key: &str,
+    ) -> Result<Vec<Record>> {
+        let keys: Vec<_> = repos.iter().map(|repo| scope_prefix(repo) + key).collect();
         let found = self
             .ports
             .records
-            .get_many(SYNCS, &crate::borrowed(&keys))?;
-        let record = found.into_iter().flatten().next();
-        record.as_ref().map(SyncRecord::decode).transpose()
+            .get_many(collection, &crate::borrowed(&keys))?;
+        Ok(found.into_iter().flatten().collect())
     }
 }
 

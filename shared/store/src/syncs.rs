@@ -79,7 +79,29 @@ impl SyncRecord {
 }
 
 impl RepoStore {
+    /// A source names a sync a moment before its asker records it. Until then it is queued.
     pub fn sync(&self, token: &TraceId) -> Result<Option<SyncRecord>> {
+        if let Some(recorded) = self.recorded_sync(token)? {
+            return Ok(Some(recorded));
+        }
+
+        match self
+            .source()?
+            .filter(|source| source.work.has_in_flight(token))
+        {
+            Some(Source { work, .. }) => Ok(Some(SyncRecord {
+                audience: match work.queued.as_ref() == Some(token) {
+                    true => work.queued_for,
+                    false => work.running_for,
+                },
+                ..self.queued_sync(token)
+            })),
+            // It may have been recorded, and have finished, between the two reads.
+            None => self.recorded_sync(token),
+        }
+    }
+
+    pub(crate) fn recorded_sync(&self, token: &TraceId) -> Result<Option<SyncRecord>> {
         let record = self.records().get(SYNCS, token.as_str())?;
         let mut sync = record.as_ref().map(SyncRecord::decode).transpose()?;
 
@@ -104,8 +126,7 @@ impl RepoStore {
     /// The sync of `source` that is in flight, or else the latest.
     pub fn latest_sync(&self, source: &Source) -> Result<Option<SyncRecord>> {
         if let Some(token) = source.in_flight() {
-            let recorded = self.sync(token)?;
-            return Ok(recorded.or_else(|| Some(self.queued_sync(token))));
+            return self.sync(token);
         }
 
         let last = source.last_sync.as_ref().map(|token| self.sync(token));

@@ -60,6 +60,10 @@ impl Work {
             .or(self.active.as_ref().map(|run| &run.token))
     }
 
+    pub(crate) fn has_in_flight(&self, token: &TraceId) -> bool {
+        [self.queued.as_ref(), self.running()].contains(&Some(token))
+    }
+
     pub(crate) fn leaseholder(&self) -> Option<&TraceId> {
         self.lease.as_ref()?.token.as_ref()
     }
