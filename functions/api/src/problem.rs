@@ -170,9 +170,10 @@ impl From<GitHubError> for Problem {
             GitHubError::RateLimited { until } => {
                 Self::new(StatusCode::TOO_MANY_REQUESTS, error).retry_at(until)
             }
-            GitHubError::Refused { .. } | GitHubError::Revoked(_) | GitHubError::Unavailable(_) => {
-                Self::new(StatusCode::BAD_GATEWAY, error)
-            }
+            GitHubError::Refused { .. }
+            | GitHubError::Revoked(_)
+            | GitHubError::Unavailable(_)
+            | GitHubError::Outage(_) => Self::new(StatusCode::BAD_GATEWAY, error),
             GitHubError::Settings(_) => Self::internal(error),
         }
     }

@@ -3,20 +3,17 @@
 use codewake_comment::findings::findings;
 use codewake_git::{FetchRules, GitError, LocalMirror, Repository};
 use codewake_ports::{Error, Result};
-use codewake_query::QueryError;
+use codewake_query::{QueryError, RepoQueries};
 use codewake_store::filter::Filter;
 use codewake_store::{PATIENCE, PostedReview, PullRequest, RepoStore};
-use codewake_tenancy::github::{GitHubError, Session};
-use jiff::{SignedDuration, Timestamp};
+use codewake_tenancy::github::Session;
+use jiff::Timestamp;
 
 use crate::github::Pull;
 use crate::write_up::WriteUp;
 
 /// More would take many requests, and nobody reads them. The summary has the counts.
 const MAX_FINDINGS: usize = 250;
-
-/// How long a review waits for GitHub to answer again, before its failures count as tries.
-const LONGEST_OUTAGE: SignedDuration = SignedDuration::from_hours(6);
 
 pub(crate) struct Attempt<'a> {
     pub repo: &'a RepoStore,
@@ -30,7 +27,7 @@ pub(crate) struct Attempt<'a> {
 impl Attempt<'_> {
     /// Returns the comparison whose analysis GitHub now shows, if any.
     pub fn run(&self, gives_up: bool) -> Result<Option<String>> {
-        let pull = self.patiently(Pull::read(&self.session, self.held.request.number))?;
+        let pull = Pull::read(&self.session, self.held.request.number)?;
         if pull.updated_at < self.held.request.updated_at && self.may_lag() {
             return Err(lagging());
         }
@@ -45,11 +42,11 @@ impl Attempt<'_> {
             false => self.analyse(&pull).or_else(|error| explain(&pull, error))?,
         };
 
-        let now = self.patiently(Pull::read(&self.session, pull.number))?;
+        let now = Pull::read(&self.session, pull.number)?;
         if now.comparison() != comparison || !self.repo.renew_review(self.held)? {
             return Err(Error::Unavailable("a newer push came first".to_owned()));
         }
-        self.patiently(pull.post(&self.session, &write_up))?;
+        pull.post(&self.session, &write_up)?;
 
         let posted = PostedReview {
             request: self.held.request.clone(),
@@ -67,11 +64,11 @@ impl Attempt<'_> {
         let git = self.fetch(pull)?;
         let base = git.resolve(&format!("refs/heads/{}", pull.base.branch))?;
 
-        let repository = codewake_query::RepoQueries::new(self.repo.clone())
+        let queries = RepoQueries::new(self.repo.clone())
             .with_filter(self.filter.clone())
             .with_checkout(git);
-        let report = repository.diff(Some(&format!("{base}...{}", pull.head.sha)))?;
-        let findings = findings(&report.analysis, &repository, MAX_FINDINGS)?;
+        let report = queries.diff(Some(&format!("{base}...{}", pull.head.sha)))?;
+        let findings = findings(&report.analysis, &queries, MAX_FINDINGS)?;
         Ok(WriteUp::of(pull, &report, findings))
     }
 
@@ -79,27 +76,20 @@ impl Attempt<'_> {
     /// of the mirror, where every library of the source could read them.
     fn fetch(&self, pull: &Pull) -> Result<Repository, GitError> {
         let head = format!("refs/pull/{}/head", pull.number);
-        let remote = self.session.grant()?.list(Some(&head), self.rules)?;
-        if remote.tip()?.is_none_or(|(_, tip)| tip != pull.head.sha) {
-            return Err(match self.may_lag() {
-                true => lagging().into(),
-                false => Error::Failed(format!("{head} is not at {}", pull.head.sha)).into(),
-            });
-        }
+        self.session.with_remote(&head, self.rules, |remote| {
+            if remote.tip()?.is_none_or(|(_, tip)| tip != pull.head.sha) {
+                return Err(match self.may_lag() {
+                    true => lagging().into(),
+                    false => Error::Failed(format!("{head} is not at {}", pull.head.sha)).into(),
+                });
+            }
 
-        let directory = match self.repo.ports().mirror.open(self.repo.id())? {
-            Some(mirror) => LocalMirror::scratch_over(mirror)?,
-            None => LocalMirror::scratch()?,
-        };
-        remote.fetch(&directory)?;
-        Repository::from_git_dir(directory)
-    }
-
-    fn patiently<T>(&self, answer: Result<T, GitHubError>) -> Result<T> {
-        let is_recent = self.held.requested_at + LONGEST_OUTAGE > Timestamp::now();
-        answer.map_err(|error| match error {
-            GitHubError::Unavailable(_) if is_recent => Error::Unavailable(error.to_string()),
-            _ => error.into(),
+            let directory = match self.repo.ports().mirror.open(self.repo.id())? {
+                Some(mirror) => LocalMirror::scratch_over(mirror)?,
+                None => LocalMirror::scratch()?,
+            };
+            remote.fetch(&directory)?;
+            Repository::from_git_dir(directory)
         })
     }
 

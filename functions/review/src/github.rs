@@ -150,7 +150,7 @@ impl Pull {
             let mut body = json!({ "status": "in_progress", "output": output });
             if rest.is_empty() {
                 body["status"] = json!("completed");
-                body["conclusion"] = json!(write_up.conclusion);
+                body["conclusion"] = json!(write_up.conclusion.as_str());
             }
             let run: CheckRun = match id {
                 Some(id) => {

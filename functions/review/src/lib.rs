@@ -14,12 +14,15 @@ use codewake_git::FetchRules;
 use codewake_ports::{Context, Error, Outcome, Result, Stage, with_chore};
 use codewake_store::{LEASE_DURATION, PullRequest, RepoStore, Taken};
 use codewake_tenancy::Credentials;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use self::attempt::Attempt;
 
 /// A pull request that this many processes have died with is reported as failed.
 const MAX_DEATHS: u32 = 3;
+
+/// How long a review waits for GitHub to answer again, before its failures count as tries.
+const LONGEST_OUTAGE: SignedDuration = SignedDuration::from_hours(6);
 
 pub struct Review {
     credentials: Arc<Credentials>,
@@ -70,9 +73,10 @@ impl Review {
         gives_up: bool,
     ) -> Result<Option<String>> {
         let request = &held.request;
-        let reviewer = self
-            .credentials
-            .reviewer(&request.organization, &request.library)?;
+        let waits_until = held.requested_at + LONGEST_OUTAGE;
+        let reviewer =
+            self.credentials
+                .reviewer(&request.organization, &request.library, waits_until)?;
         let Some((library, session)) = reviewer else {
             return Ok(None);
         };

@@ -6,15 +6,14 @@ use codewake_comment::{comment, prose};
 use codewake_contracts::CommitSha;
 use codewake_contracts::analysis::Semver;
 use codewake_query::answer::Report;
-use serde::Serialize;
 
 use crate::github::Pull;
 
 /// Of each list in the text.
 const ITEMS: usize = 25;
+const MAX_REASON_CHARS: usize = 2000;
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Conclusion {
     Success,
     Neutral,
@@ -83,7 +82,7 @@ impl WriteUp {
 
     /// It fails, since a check that passed would vouch for what nobody looked at.
     pub fn failed(pull: &Pull, reason: &str) -> Self {
-        let reason: String = reason.chars().take(2000).collect();
+        let reason: String = reason.chars().take(MAX_REASON_CHARS).collect();
         Self {
             merge_base: None,
             has_findings: false,

@@ -1,10 +1,13 @@
 //! What a reviewer should look at, each at its line in the newer tree.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use codewake_contracts::analysis::{Analysis, Break, ChangeKind};
 use codewake_contracts::graph::Node;
+use codewake_engine::path;
 use codewake_query::{QueryError, RepoQueries};
+use itertools::Itertools;
 
 use crate::words::printable;
 
@@ -58,7 +61,7 @@ pub struct Finding {
 /// At most `limit` of them, the gravest first.
 pub fn findings(
     analysis: &Analysis,
-    repository: &RepoQueries,
+    queries: &RepoQueries,
     limit: usize,
 ) -> Result<Vec<Finding>, QueryError> {
     let uses = (analysis.broken_uses.iter())
@@ -71,10 +74,16 @@ pub fn findings(
         (analysis.unjudged.iter()).map(|found| Rule::UNJUDGED.at((&found.file, 1), &found.reason));
 
     let successors = successors(analysis);
+    let first_files = LazyCell::new(|| first_former_files(analysis));
     let locate = |broken: &Break| {
+        // A removed package is marked in one of the files that it had.
+        let first_file = || {
+            let directory = broken.symbol.directory.as_deref()?;
+            first_files.get(directory).copied()
+        };
         let (file, line) = match successors.get(broken.symbol.id.as_str()) {
             Some(successor) => place(successor),
-            None => former_place(broken, analysis, repository)?,
+            None => former_place(&broken.symbol, first_file(), analysis, queries)?,
         };
         let rule = match broken.accepted {
             true => Rule::ACCEPTED,
@@ -111,32 +120,30 @@ fn successors(analysis: &Analysis) -> HashMap<&str, &Node> {
 
 /// The line of the head that stands where the broken declaration stood.
 fn former_place<'a>(
-    broken: &'a Break,
-    analysis: &'a Analysis,
-    repository: &RepoQueries,
+    broken: &'a Node,
+    first_file: Option<&'a str>,
+    analysis: &Analysis,
+    queries: &RepoQueries,
 ) -> Result<(&'a str, u32), QueryError> {
-    let (file, line) = match first_lost_file(&broken.symbol, analysis) {
-        Some(file) => (file, 1),
-        None => place(&broken.symbol),
-    };
+    let (file, line) = first_file.map_or(place(broken), |file| (file, 1));
     let followed = match (
-        &broken.symbol.start_line,
+        &broken.start_line,
         &analysis.parent_sha,
         &analysis.commit_sha,
     ) {
-        (Some(_), Some(base), Some(head)) => repository.follow_line([base, head], file, line)?,
+        (Some(_), Some(base), Some(head)) => queries.follow_line([base, head], file, line)?,
         _ => None,
     };
     Ok((file, followed.unwrap_or(line)))
 }
 
-/// A package is marked in one of the files that it had.
-fn first_lost_file<'a>(package: &Node, analysis: &'a Analysis) -> Option<&'a str> {
-    let directory = package.directory.as_deref()?;
-    let former = (analysis.changes.iter()).map(|it| it.from.as_ref().unwrap_or(&it.symbol));
-    let files = former.filter_map(|node| node.file.as_deref());
-    files
-        .filter(|file| file.rsplit_once('/').map_or(".", |(above, _)| above) == directory)
+/// For each directory, as a package names it, the first of the files that changed symbols were in.
+fn first_former_files(analysis: &Analysis) -> HashMap<&str, &str> {
+    let changes = analysis.changes.iter();
+    let former = changes.map(|change| change.from.as_ref().unwrap_or(&change.symbol));
+    former
+        .filter_map(|node| node.file.as_deref())
+        .into_grouping_map_by(|&file| path::shown(path::directory(file)))
         .min()
 }
 

@@ -3,14 +3,11 @@
 use codewake_query::answer::{Release, ReleaseNote};
 use itertools::Itertools;
 
+use crate::blocks::{Blocks, at};
 use crate::markup::{code, prose};
-use crate::{Comment, at};
 
 pub fn release_notes(release: &Release) -> String {
-    let mut notes = Comment {
-        blocks: Vec::new(),
-        limit: usize::MAX,
-    };
+    let mut notes = Blocks::new(usize::MAX);
     let bullet = |note: &ReleaseNote| {
         let package = note
             .symbol
@@ -27,9 +24,7 @@ pub fn release_notes(release: &Release) -> String {
     };
 
     for module in &release.modules {
-        notes
-            .blocks
-            .push(format!("## {} {}", code(&module.name), module.step()));
+        notes.push(format!("## {} {}", code(&module.name), module.step()));
         for (title, items) in module.sections() {
             notes.open_list(title, items, bullet);
         }
@@ -37,5 +32,5 @@ pub fn release_notes(release: &Release) -> String {
             at(&found.file, None, &found.reason)
         });
     }
-    notes.blocks.join("\n\n") + "\n"
+    notes.into_text() + "\n"
 }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use codewake_git::{GitError, Grant, Login, RemoteUrl};
 use codewake_ports::{Error, Records, Result};
+use jiff::Timestamp;
 
-use crate::github::{GitHubApp, GitHubError, Purpose, RepositoryKey, Session};
+use crate::github::{GitHubApp, GitHubError, RepositoryKey, Session};
 use crate::{Access, Library, OrgName, Tenancy, Vault};
 
 pub struct Credentials {
@@ -26,7 +27,13 @@ impl Credentials {
     }
 
     /// The library with this id and a session on its repository, unless it no longer reviews one.
-    pub fn reviewer(&self, organization: &str, id: &str) -> Result<Option<(Library, Session<'_>)>> {
+    /// For `waits_until`, see [`GitHubApp::review_session`].
+    pub fn reviewer(
+        &self,
+        organization: &str,
+        id: &str,
+        waits_until: Timestamp,
+    ) -> Result<Option<(Library, Session<'_>)>> {
         let organization = organization
             .parse::<OrgName>()
             .map_err(|cause| Error::Invalid(cause.to_string()))?;
@@ -38,7 +45,7 @@ impl Credentials {
         };
 
         let (app, installation) = self.installation(&library)?;
-        let session = app.session(installation, RepositoryKey::Id(repository), Purpose::Review)?;
+        let session = app.review_session(installation, repository, waits_until)?;
         Ok(Some((library, session)))
     }
 
@@ -64,7 +71,7 @@ impl Credentials {
         key: RepositoryKey,
     ) -> codewake_git::Result<Grant> {
         let (app, installation) = self.installation(library)?;
-        let session = match app.session(installation, key.clone(), Purpose::Sync) {
+        let session = match app.sync_session(installation, key.clone()) {
             Err(error @ GitHubError::Revoked(_)) => {
                 return Err(GitError::Revoked(error.to_string()));
             }
@@ -115,19 +122,6 @@ impl codewake_git::Credentials for Credentials {
                 })
             }
             Some(Access::Public) | None => Err(deleted().into()),
-        }
-    }
-}
-
-impl From<GitHubError> for Error {
-    fn from(error: GitHubError) -> Self {
-        match error {
-            // A spent limit lasts an hour at most, and the client makes no call until then.
-            GitHubError::RateLimited { .. } => Self::Unavailable(error.to_string()),
-            GitHubError::Unavailable(_) => Self::Failed(error.to_string()),
-            GitHubError::Settings(_) | GitHubError::Refused { .. } | GitHubError::Revoked(_) => {
-                Self::Invalid(error.to_string())
-            }
         }
     }
 }

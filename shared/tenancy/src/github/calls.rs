@@ -13,8 +13,22 @@ const API_VERSION: &str = "2022-11-28";
 /// GitHub's advice for a rate limit that names no time.
 const DEFAULT_PAUSE: SignedDuration = SignedDuration::from_mins(1);
 
-/// A method, a URL and a body.
-pub(super) type Call<'a> = (&'a Method, &'a str, Option<&'a serde_json::Value>);
+#[derive(Clone, Copy)]
+pub(super) struct Call<'a> {
+    pub method: &'a Method,
+    pub url: &'a str,
+    pub body: Option<&'a serde_json::Value>,
+}
+
+impl<'a> Call<'a> {
+    pub fn get(url: &'a str) -> Self {
+        Self {
+            method: &Method::GET,
+            url,
+            body: None,
+        }
+    }
+}
 
 pub(super) struct Answer<T> {
     pub body: T,
@@ -31,7 +45,7 @@ impl GitHubApp {
     ) -> impl Iterator<Item = Result<T>> {
         let mut next = Some(first);
         std::iter::from_fn(move || {
-            let page = self.call_with(installation, token, (&Method::GET, &next.take()?, None));
+            let page = self.call_with(installation, token, Call::get(&next.take()?));
             Some(page.map(|page| {
                 next = page.next;
                 page.body
@@ -64,7 +78,7 @@ impl GitHubApp {
         &self,
         installation: u64,
         bearer: &Secret,
-        (method, url, body): Call<'_>,
+        Call { method, url, body }: Call<'_>,
     ) -> Result<Answer<T>> {
         if let Some(&until) = self.pauses.lock().get(&installation)
             && until > Timestamp::now()

@@ -15,10 +15,12 @@ use serde_json::json;
 pub use ureq::http::Method;
 use ureq::tls::{RootCerts, TlsConfig};
 
-use self::calls::Answer;
+use self::calls::{Answer, Call};
 pub use self::error::GitHubError;
 use self::error::Result;
-pub use self::session::{Purpose, RepositoryKey, Session};
+use self::session::Purpose;
+pub(crate) use self::session::RepositoryKey;
+pub use self::session::Session;
 use crate::Secret;
 
 const DEFAULT_API_URL: &str = "https://api.github.com";
@@ -80,7 +82,7 @@ impl GitHubApp {
         }
     }
 
-    fn new(id: &str, private_key: &Secret, api_url: &str) -> Result<Self> {
+    pub fn new(id: &str, private_key: &Secret, api_url: &str) -> Result<Self> {
         // Env files and secret stores often hold a PEM file on one line.
         let pem = private_key.expose().replace("\\n", "\n");
         let key = EncodingKey::from_rsa_pem(pem.as_bytes()).map_err(|_| {
@@ -111,7 +113,7 @@ impl GitHubApp {
     pub fn account(&self, installation: u64) -> Result<String> {
         let url = format!("{}/app/installations/{installation}", self.api_url);
         let answer: Answer<serde_json::Value> =
-            self.call(installation, &self.jwt()?, (&Method::GET, &url, None))?;
+            self.call(installation, &self.jwt()?, Call::get(&url))?;
 
         // An enterprise account has a slug and no login.
         let account = &answer.body["account"];
@@ -155,12 +157,12 @@ impl GitHubApp {
             Some((repository, purpose)) => repository.token_request(*purpose),
             None => json!({ "permissions": { "metadata": "read" } }),
         };
-        let minted = self.call(
-            installation,
-            &self.jwt()?,
-            (&Method::POST, &url, Some(&request)),
-        );
-        let minted: Token = match minted {
+        let call = Call {
+            method: &Method::POST,
+            url: &url,
+            body: Some(&request),
+        };
+        let minted: Token = match self.call(installation, &self.jwt()?, call) {
             Err(GitHubError::Refused {
                 status: 403 | 404 | 422,
                 message,
