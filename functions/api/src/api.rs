@@ -34,18 +34,18 @@ impl Settings {
         let syncs_per_hour = positive("CODEWAKE_SYNCS_PER_HOUR")?.unwrap_or(DEFAULT_SYNCS_PER_HOUR);
         let max_mirror_mb =
             positive("CODEWAKE_MAX_QUERY_MIRROR_MB")?.unwrap_or(DEFAULT_MAX_MIRROR_MB);
+        let mcp_origins = variable("CODEWAKE_MCP_ORIGINS").unwrap_or_default();
 
         Ok(Self {
             hosts: HostPolicy::from_env(),
             syncs_per_hour: syncs_per_hour as usize,
             max_mirror_bytes: u64::from(max_mirror_mb) << 20,
             webhook_secret: Secret::from_env("GITHUB_WEBHOOK_SECRET"),
-            mcp_origins: (variable("CODEWAKE_MCP_ORIGINS")
-                .unwrap_or_default()
-                .split(','))
-            .map(|origin| origin.trim().trim_end_matches('/').to_owned())
-            .filter(|origin| !origin.is_empty())
-            .collect(),
+            mcp_origins: mcp_origins
+                .split(',')
+                .map(|origin| origin.trim().trim_end_matches('/').to_owned())
+                .filter(|origin| !origin.is_empty())
+                .collect(),
         })
     }
 }

@@ -8,6 +8,7 @@ use axum::http::{HeaderMap, StatusCode};
 use axum::middleware::Next;
 use axum::response::Response;
 use codewake_contracts::RepoId;
+use codewake_query::RepoQueries;
 use codewake_tenancy::{ApiKey, Library, OrgName, Secret};
 
 use crate::api::{Api, blocking};
@@ -92,7 +93,7 @@ impl Caller {
     }
 
     /// The repositories whose code the key may see, by id.
-    pub fn code(&self) -> Result<Vec<codewake_query::RepoQueries>> {
+    pub(crate) fn code(&self) -> Result<Vec<RepoQueries>> {
         let mut views = self.repos()?;
         views.sort_by(|left, right| left.source.repo_id.cmp(&right.source.repo_id));
         views.retain(|view| view.is_readable() && !view.docs_only());

@@ -47,6 +47,11 @@ pub(crate) async fn serve(
     let room = room.min(MAX_CONNECTIONS) as usize;
 
     let (stopping, stopped) = watch::channel(());
+    let terms = Terms {
+        router,
+        patience,
+        stopped,
+    };
     let mut stop = pin!(stop);
     let mut open = Open::default();
 
@@ -63,7 +68,7 @@ pub(crate) async fn serve(
                         open.close_longest_waiting();
                     }
                     let clock = Clock::started();
-                    let talk = converse(socket, router.clone(), clock.clone(), patience, stopped.clone());
+                    let talk = converse(socket, clock.clone(), terms.clone());
                     let task = open.tasks.spawn(talk);
                     open.clocks.insert(task.id(), (clock, task));
                 }
@@ -98,17 +103,19 @@ impl Open {
     }
 }
 
-async fn converse(
-    socket: TcpStream,
+/// What every connection is served with.
+#[derive(Clone)]
+struct Terms {
     router: Router,
-    clock: Clock,
     patience: Duration,
-    mut stopped: watch::Receiver<()>,
-) {
+    stopped: watch::Receiver<()>,
+}
+
+async fn converse(socket: TcpStream, clock: Clock, mut terms: Terms) {
     // An answer in two writes must not wait for the first one's ack.
     socket.set_nodelay(true).ok();
 
-    let router = TowerToHyperService::new(router);
+    let router = TowerToHyperService::new(terms.router);
     let answer = service_fn(|request: Request<Incoming>| {
         let response = router.call(request.map(|body| clock.stop_after(Body::new(body))));
         async {
@@ -130,13 +137,13 @@ async fn converse(
     let finish = async {
         tokio::select! {
             _ = connection.as_mut() => return,
-            _ = stopped.changed() => connection.as_mut().graceful_shutdown(),
+            _ = terms.stopped.changed() => connection.as_mut().graceful_shutdown(),
         }
         connection.await.ok();
     };
     tokio::select! {
         () = finish => {}
-        () = clock.runs_out(patience) => {}
+        () = clock.runs_out(terms.patience) => {}
     }
 }
 

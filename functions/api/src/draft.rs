@@ -63,11 +63,10 @@ impl Draft {
             return Err(Problem::conflict("file: another document has this path").at("file"));
         }
 
-        let mut is_current = true;
+        let is_current = previous
+            .zip(self.revision)
+            .is_none_or(|(previous, edited)| edited == previous.revision);
         if let Some(previous) = previous {
-            is_current = self
-                .revision
-                .is_none_or(|edited| edited == previous.revision);
             document = document.after(previous);
         }
         if !is_current || !api.tenancy.save_handwritten(&library.id, &document)? {

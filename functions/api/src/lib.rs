@@ -6,8 +6,8 @@
 mod api;
 mod caller;
 mod connections;
-mod deliveries;
 mod draft;
+mod github_events;
 mod input;
 pub mod keys;
 mod mcp;
@@ -17,6 +17,7 @@ mod page;
 mod problem;
 mod routes;
 mod server;
+mod sharing;
 mod slashes;
 mod sources;
 mod turns;

@@ -9,6 +9,7 @@ use codewake_tenancy::Library;
 
 use crate::api::Api;
 use crate::problem::{Problem, Result};
+use crate::sharing::blank_source;
 
 pub(crate) struct RepoView {
     pub(crate) api: Api,
@@ -20,7 +21,7 @@ pub(crate) struct RepoView {
 impl RepoView {
     /// `None` for a library of hand-written documents.
     pub(crate) fn of_library(api: &Api, library: Library) -> Result<Option<Self>> {
-        let Some(blank) = crate::sources::blank_source(&library) else {
+        let Some(blank) = blank_source(&library) else {
             return Ok(None);
         };
 

@@ -65,13 +65,11 @@ impl Stage for FanIn {
         let repo = RepoStore::of(context);
         let mut outcomes = HashMap::new();
 
-        let is_requested = |subject: &Subject| {
-            let is_ready = |event: &Event| matches!(event, Event::RepoSnapshotReady(ready) if ready.subject == *subject);
-            events.iter().any(is_ready)
-        };
         let answer = |subject: &Subject| match context.deadline.has_passed() {
             true => Outcome::out_of_time(),
-            false => self.attend(&repo, subject, is_requested(subject)).into(),
+            false => self
+                .attend(&repo, subject, is_requested(events, subject))
+                .into(),
         };
         let answers = events.iter().map(|event| match event.subject() {
             Some(subject) => outcomes
@@ -97,6 +95,13 @@ impl Stage for FanIn {
         }
         Ok(())
     }
+}
+
+fn is_requested(events: &[Event], subject: &Subject) -> bool {
+    events.iter().any(|event| match event {
+        Event::RepoSnapshotReady(ready) => ready.subject == *subject,
+        _ => false,
+    })
 }
 
 fn announce(repo: &RepoStore, subject: &Subject, snapshot: &StoredSnapshot) -> Result<()> {

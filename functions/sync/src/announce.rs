@@ -14,11 +14,21 @@ const MAX_AUTHOR_BYTES: usize = 256;
 /// Events are built and sent this many at a time, so that the next stage starts on the first.
 const CHUNK: usize = 4096;
 
+/// What to announce of a run: all its work, or what has no receipt yet.
+pub(crate) struct Announcement<'a> {
+    pub plan: &'a RunPlan,
+    pub files: &'a [FileWork],
+    pub commits: &'a [Commit],
+}
+
 pub(crate) fn announce(
     context: &Context,
     repository: &Repository,
-    plan: &RunPlan,
-    (files, commits): (&[FileWork], &[Commit]),
+    Announcement {
+        plan,
+        files,
+        commits,
+    }: Announcement<'_>,
 ) -> Result<()> {
     let packs = pack_blobs(context, repository, plan, files)?;
     let bus = &context.ports.bus;

@@ -4,8 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use codewake_contracts::events::SyncRequested;
-use codewake_contracts::is_markdown;
-use codewake_contracts::{Event, StageName, TraceId};
+use codewake_contracts::{Event, StageName, TraceId, is_markdown};
 use codewake_git::{Credentials, Entry, GitError, HostPolicy, LocalMirror, RemoteUrl, Repository};
 use codewake_ports::{Context, Error, Outcome, Result, Stage, with_chore};
 use codewake_store::{
@@ -14,7 +13,7 @@ use codewake_store::{
 use jiff::{SignedDuration, Timestamp};
 
 use crate::access::Access;
-use crate::announce::announce;
+use crate::announce::{Announcement, announce};
 use crate::fetch::peek;
 use crate::mend::{fetch_and_mend, may_be_damage};
 use crate::survey::{has_gained_content, survey};
@@ -148,7 +147,12 @@ impl SyncStage {
             "opened a run"
         );
 
-        announce(context, &fetched.repository, &plan, (&files, &commits))?;
+        let announcement = Announcement {
+            plan: &plan,
+            files: &files,
+            commits: &commits,
+        };
+        announce(context, &fetched.repository, announcement)?;
         Ok(repo.release(&lease)?)
     }
 }
@@ -190,7 +194,12 @@ fn resume(context: &Context, plan: &RunPlan) -> Result<(), GitError> {
         .iter()
         .map(|commit| repository.commit(commit));
     let commits: Vec<_> = commits.collect::<Result<_, _>>()?;
-    announce(context, &repository, plan, (&outstanding.files, &commits))?;
+    let announcement = Announcement {
+        plan,
+        files: &outstanding.files,
+        commits: &commits,
+    };
+    announce(context, &repository, announcement)?;
     Ok(repo.settle(plan.snapshot_id())?)
 }
 

@@ -6,12 +6,12 @@ use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
 use codewake_contracts::{StageName, Stream, Subscription};
+use codewake_ports::{Error, InvokeError, Message, Reply, Result, Routing};
 
 use crate::disposition::{Disposition, admit, charge};
-use crate::lanes::{Batch, Held, LaneId, Lanes, Pause};
+use crate::lanes::{Batch, Held, LaneId, Lanes, Pause, Rest};
 use crate::pending::Pending;
 use crate::{Delivery, Signal, Tally, Totals, Until};
-use codewake_ports::{Error, InvokeError, Message, Reply, Result, Routing};
 
 /// The first wait on a quiet bus. It doubles up to the setting.
 const MIN_POLL: Duration = Duration::from_millis(5);
@@ -236,8 +236,10 @@ impl<'a> Dispatcher<'a> {
 
         let failed: Vec<Held> = without_reasons(disposition.failed).collect();
         if let Some(tries) = failed.iter().map(|held| held.message.tries).max() {
-            lane.resting
-                .push((Instant::now() + settings.wait_after(tries), failed));
+            lane.resting.push(Rest {
+                until: Instant::now() + settings.wait_after(tries),
+                held: failed,
+            });
         }
 
         let refunded: Vec<Held> = without_reasons(disposition.deferred)

@@ -1,8 +1,9 @@
 //! The rules that turn a stage's answer into acks, retries and dead letters.
 
+use codewake_ports::{InvokeError, Outcome, Reply};
+
 use crate::Settings;
 use crate::lanes::{Batch, Held};
-use codewake_ports::{InvokeError, Outcome, Reply};
 
 /// Where each message of a batch goes next.
 #[derive(Default)]

@@ -1,12 +1,13 @@
 //! The messages that the loop holds, in one lane for each stage and repository, and whose turn is next.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::mem;
 use std::time::Instant;
 
 use codewake_contracts::{RepoId, SourceKind, StageName, Stream, Subscription};
+use codewake_ports::{Entry, Invocation, Message};
 
 use crate::{Limits, Settings};
-use codewake_ports::{Entry, Invocation, Message};
 
 /// The stages between a sync and a snapshot that can be queried.
 const TIP_STAGES: [StageName; 3] = [
@@ -72,11 +73,16 @@ impl Pause {
     }
 }
 
+/// Failed messages, and when to try them again.
+pub struct Rest {
+    pub until: Instant,
+    pub held: Vec<Held>,
+}
+
 #[derive(Default)]
 pub struct Lane {
     pub ready: VecDeque<Held>,
-    /// Failed messages, by when to try them again.
-    pub resting: Vec<(Instant, Vec<Held>)>,
+    pub resting: Vec<Rest>,
     pub running: usize,
     pub pause: Pause,
     pub source_kind: Option<SourceKind>,
@@ -91,12 +97,16 @@ impl Lane {
         }
     }
 
+    fn is_idle(&self) -> bool {
+        self.running == 0 && self.ready.is_empty() && self.resting.is_empty()
+    }
+
     fn wake_rested(&mut self, now: Instant) {
         let rested: Vec<_> = self
             .resting
-            .extract_if(.., |(until, _)| *until <= now)
+            .extract_if(.., |rest| rest.until <= now)
             .collect();
-        self.put_back(rested.into_iter().flat_map(|(_, held)| held).collect());
+        self.put_back(rested.into_iter().flat_map(|rest| rest.held).collect());
     }
 
     fn take(&mut self, limits: &Limits) -> Vec<Held> {
@@ -154,16 +164,16 @@ impl Lanes {
 
     /// Wakes the messages that have rested enough, and drops the lanes with nothing left.
     pub fn tidy(&mut self, now: Instant) {
-        self.lanes.retain(|_, lane| {
+        for lane in self.lanes.values_mut() {
             lane.wake_rested(now);
-            lane.running > 0 || !lane.ready.is_empty() || !lane.resting.is_empty()
-        });
+        }
+        self.lanes.retain(|_, lane| !lane.is_idle());
     }
 
     /// Takes out every message that is not in flight.
     pub fn take_waiting(&mut self) -> Vec<(StageName, Vec<Held>)> {
         let take = |(id, lane): (&LaneId, &mut Lane)| {
-            let resting = lane.resting.drain(..).flat_map(|(_, held)| held);
+            let resting = lane.resting.drain(..).flat_map(|rest| rest.held);
             (id.stage, lane.ready.drain(..).chain(resting).collect())
         };
         self.lanes.iter_mut().map(take).collect()
@@ -175,17 +185,17 @@ impl Lanes {
         let lanes = self.lanes.iter_mut();
 
         for (_, lane) in lanes.filter(|(id, _)| id.stage == subscription.stage) {
-            let mut seen = 0;
-            lane.ready.retain(|held| {
+            let mut movable = 0;
+            for held in mem::take(&mut lane.ready) {
                 let is_movable = held.stream == subscription.stream && held.message.tries == 0;
-                seen += usize::from(is_movable);
+                movable += usize::from(is_movable);
 
-                let stays = !is_movable || seen <= kept;
-                if !stays {
-                    excess.push(held.message.clone());
+                if is_movable && movable > kept {
+                    excess.push(held.message);
+                } else {
+                    lane.ready.push_back(held);
                 }
-                stays
-            });
+            }
         }
         excess
     }
@@ -200,14 +210,14 @@ impl Lanes {
         let rests = self
             .lanes
             .values()
-            .flat_map(|lane| lane.resting.iter().map(|(until, _)| *until));
+            .flat_map(|lane| lane.resting.iter().map(|rest| rest.until));
         pauses
             .filter_map(|pause| pause.ends_after(now))
             .chain(rests)
             .min()
     }
 
-    /// The next batch of `stage`, from the repository that has the least in flight and has waited longest.
+    /// The next batch of `stage`, which counts as running from now on.
     pub fn next_batch(
         &mut self,
         stage: StageName,
@@ -215,34 +225,11 @@ impl Lanes {
         now: Instant,
     ) -> Option<Batch> {
         let limits = settings.stages.get(&stage)?;
-        let is_paused = self.stage_pause(stage).ends_after(now).is_some();
-
-        let of_stage = || self.lanes.iter().filter(move |(id, _)| id.stage == stage);
-        let running: Vec<&Lane> = of_stage()
-            .map(|(_, lane)| lane)
-            .filter(|lane| lane.running > 0)
-            .collect();
-        if is_paused || running.iter().map(|lane| lane.running).sum::<usize>() >= limits.concurrency
-        {
+        if self.stage_pause(stage).ends_after(now).is_some() {
             return None;
         }
 
-        let has_room = |kind| {
-            running
-                .iter()
-                .filter(|lane| lane.source_kind == Some(kind))
-                .count()
-                < settings.max_syncs(kind)
-        };
-        let (id, _) = of_stage()
-            .filter(|(_, lane)| !lane.ready.is_empty() && lane.running < limits.per_repo)
-            .filter(|(_, lane)| {
-                lane.pause.ends_after(now).is_none() && lane.source_kind.is_none_or(has_room)
-            })
-            .filter(|(id, _)| !self.waits_for_tip(id))
-            .min_by_key(|(_, lane)| (lane.running, lane.last_turn))?;
-
-        let id = id.clone();
+        let id = self.next_in_line(stage, settings, now)?.clone();
         self.turn += 1;
         let turn = self.turn;
 
@@ -253,6 +240,34 @@ impl Lanes {
             lane: id,
             held: lane.take(limits),
         })
+    }
+
+    /// Of the lanes that the limits let start a batch, the one that has the least in flight and has waited longest.
+    fn next_in_line(&self, stage: StageName, settings: &Settings, now: Instant) -> Option<&LaneId> {
+        let limits = settings.stages.get(&stage)?;
+        let of_stage = || self.lanes.iter().filter(move |(id, _)| id.stage == stage);
+        let busy: Vec<&Lane> = of_stage()
+            .map(|(_, lane)| lane)
+            .filter(|lane| lane.running > 0)
+            .collect();
+        if busy.iter().map(|lane| lane.running).sum::<usize>() >= limits.concurrency {
+            return None;
+        }
+
+        let has_room = |kind| {
+            let alike = busy.iter().filter(|lane| lane.source_kind == Some(kind));
+            alike.count() < settings.max_syncs(kind)
+        };
+        let may_start = |lane: &Lane| {
+            !lane.ready.is_empty()
+                && lane.running < limits.per_repo
+                && lane.pause.ends_after(now).is_none()
+                && lane.source_kind.is_none_or(has_room)
+        };
+        of_stage()
+            .filter(|(id, lane)| may_start(lane) && !self.waits_for_tip(id))
+            .min_by_key(|(_, lane)| (lane.running, lane.last_turn))
+            .map(|(id, _)| id)
     }
 
     /// History waits, so that the tip can be queried sooner and delta can go on from the engine that built it.

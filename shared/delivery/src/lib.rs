@@ -17,6 +17,7 @@ use std::sync::mpsc::{self, Sender};
 use std::task::{Wake, Waker};
 
 use codewake_contracts::{RepoId, StageName};
+use codewake_ports::{Bus, Invocation, InvokeError, Invoker, Reply, Result};
 use parking_lot::Mutex;
 use serde::Serialize;
 
@@ -24,7 +25,6 @@ use self::dispatch::Dispatcher;
 use self::disposition::Disposition;
 use self::lanes::Batch;
 pub use self::settings::{Limits, Settings};
-use codewake_ports::{Bus, Invocation, InvokeError, Invoker, Reply, Result};
 
 /// When a run of the loop returns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

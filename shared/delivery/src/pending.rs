@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 
 use codewake_contracts::{Stream, Subscription};
+use codewake_ports::{Bus, Entry, Message, Result};
 
 use crate::Settings;
-use codewake_ports::{Bus, Entry, Message, Result};
 
 /// The most messages to ask the bus for in one call.
 const PAGE: usize = 2048;

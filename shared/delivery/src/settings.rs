@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use codewake_contracts::{SourceKind, StageName};
-
 use codewake_ports::Result;
 use codewake_ports::environment::positive;
 

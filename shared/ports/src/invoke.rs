@@ -46,24 +46,32 @@ impl InvokeError {
     }
 }
 
+/// One repository's share of an invocation.
+#[derive(Default)]
+struct RepoBatch {
+    events: Vec<Event>,
+    /// Of each event among the invocation's messages.
+    positions: Vec<usize>,
+}
+
 impl Invocation {
     /// Runs the stage once for each repository among the messages. Invalid messages are skipped.
     pub fn run(&self, stage: &dyn Stage, ports: &Ports, deadline: Deadline) -> Reply {
         let mut outcomes = vec![Outcome::out_of_time(); self.messages.len()];
-        let mut batches: BTreeMap<RepoId, (Vec<usize>, Vec<Event>)> = BTreeMap::new();
+        let mut batches: BTreeMap<RepoId, RepoBatch> = BTreeMap::new();
 
         for (position, message) in self.messages.iter().enumerate() {
             match decode(stage.name(), message) {
                 Ok(event) => {
-                    let (positions, events) = batches.entry(event.repo_id().clone()).or_default();
-                    positions.push(position);
-                    events.push(event);
+                    let batch = batches.entry(event.repo_id().clone()).or_default();
+                    batch.positions.push(position);
+                    batch.events.push(event);
                 }
                 Err(reason) => outcomes[position] = Outcome::Skip(reason),
             }
         }
 
-        for (repo, (positions, events)) in batches {
+        for (repo, batch) in batches {
             if deadline.has_passed() {
                 break;
             }
@@ -72,10 +80,8 @@ impl Invocation {
                 deadline,
                 ..Context::new(ports, repo)
             };
-            for (position, outcome) in positions
-                .into_iter()
-                .zip(self.answer(stage, &context, &events))
-            {
+            let answers = self.answer(stage, &context, &batch.events);
+            for (position, outcome) in batch.positions.into_iter().zip(answers) {
                 outcomes[position] = outcome;
             }
         }

@@ -7,6 +7,7 @@ use axum::response::IntoResponse;
 use codewake_contracts::graph::Row;
 use codewake_query::answer::{Document, DocumentText, Overview, PackageMap, StillStale};
 use codewake_query::{ExportFormat, Snapshot};
+use codewake_ui::render_marking;
 use futures_util::stream;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -18,7 +19,6 @@ use crate::input::Params;
 use crate::page::{Page, Paging};
 use crate::problem::{Problem, Result};
 use crate::view::RepoView;
-use codewake_ui::render_marking;
 
 /// About 100 KB.
 const EXPORT_PART_ROWS: usize = 500;

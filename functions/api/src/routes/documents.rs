@@ -6,6 +6,7 @@ use axum::http::StatusCode;
 use codewake_contracts::DocId;
 use codewake_store::documents::Document;
 use codewake_tenancy::{Handwritten, Library};
+use codewake_ui::render_markdown;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
@@ -18,7 +19,6 @@ use crate::input::{Body, Ids, Params};
 use crate::page::{Page, Paging};
 use crate::problem::{Problem, Result};
 use crate::view::RepoView;
-use codewake_ui::render_markdown;
 
 pub(super) fn routes() -> OpenApiRouter<Api> {
     OpenApiRouter::new()

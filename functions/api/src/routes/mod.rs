@@ -21,7 +21,7 @@ mod webhook;
 use axum::body::Bytes;
 use axum::extract::{Request, State};
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
-use axum::http::{HeaderValue, StatusCode};
+use axum::http::{HeaderValue, StatusCode, Uri};
 use axum::middleware::Next;
 use axum::response::Response;
 use axum::routing::get;
@@ -98,14 +98,19 @@ pub(crate) fn router_with(api: Api, extend: impl FnOnce(Router) -> Router) -> Ro
 
 /// Makes queries take turns, and those that may build a graph among themselves.
 async fn queue_query(State(api): State<Api>, request: Request, next: Next) -> Result<Response> {
-    let mut parameters =
-        url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes());
-    let reads_git = ["/show", "/tags", "/unused"].map(|end| request.uri().path().ends_with(end));
-    let may_build =
-        reads_git.contains(&true) || parameters.any(|(name, _)| name == "at" || name == "range");
-
-    let turns = if may_build { &api.builds } else { &api.queries };
+    let turns = match may_build(request.uri()) {
+        true => &api.builds,
+        false => &api.queries,
+    };
     in_turn(turns, request, next).await
+}
+
+fn may_build(uri: &Uri) -> bool {
+    const READING_GIT: [&str; 3] = ["/show", "/tags", "/unused"];
+
+    let mut parameters = url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
+    READING_GIT.iter().any(|end| uri.path().ends_with(end))
+        || parameters.any(|(name, _)| name == "at" || name == "range")
 }
 
 async fn queue_tool_call(State(api): State<Api>, request: Request, next: Next) -> Result<Response> {
@@ -114,6 +119,9 @@ async fn queue_tool_call(State(api): State<Api>, request: Request, next: Next) -
 
 async fn in_turn(turns: &Turns, request: Request, next: Next) -> Result<Response> {
     let turn = turns.take().await?;
-    let work = tokio::spawn(async move { (next.run(request).await, turn).0 });
+    let work = tokio::spawn(async move {
+        let _turn = turn;
+        next.run(request).await
+    });
     work.await.map_err(Problem::internal)
 }

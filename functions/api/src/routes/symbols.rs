@@ -1,6 +1,8 @@
 //! The queries about one symbol.
 
 use axum::Json;
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
 use codewake_query::answer::{
     Dependent, Implementation, Listing, Neighbour, SymbolDetail, Tests, Unused,
 };
@@ -10,11 +12,11 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use crate::api::{Api, blocking};
+use crate::api::{Api, answer, blocking};
 use crate::caller::Caller;
 use crate::input::Params;
 use crate::page::{Page, Paging};
-use crate::problem::Result;
+use crate::problem::{Problem, Result};
 use crate::view::RepoView;
 
 pub(super) fn routes() -> OpenApiRouter<Api> {
@@ -31,14 +33,14 @@ pub(super) fn routes() -> OpenApiRouter<Api> {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Subject {
+struct WhichSymbol {
     /// As a person types it: `JSON`, `Context.JSON`, `gin.Context.JSON`, `context.go:1255` or a node id.
     symbol: String,
     /// A synced commit or ref. By default, the latest snapshot.
     at: Option<String>,
 }
 
-impl Subject {
+impl WhichSymbol {
     async fn ask<T: Send + 'static>(
         self,
         view: RepoView,
@@ -62,91 +64,92 @@ struct Breadth {
     all_repos: bool,
 }
 
-impl Breadth {
-    async fn users(
-        self,
-        (caller, view): (Caller, RepoView),
-        subject: Subject,
-        how: Use,
-    ) -> Result<Listing<Neighbour>> {
-        blocking(move || {
-            let snapshot = view.open_code()?.at(subject.at.as_deref())?;
-            let symbol = subject.symbol.as_str();
-            let users = match how {
-                Use::Call => snapshot.callers(symbol, "the `refs` route")?,
-                Use::Reference => snapshot.references(symbol)?,
-            };
+/// What `callers` and `refs` are asked.
+struct UsersQuestion {
+    caller: Caller,
+    view: RepoView,
+    which: WhichSymbol,
+    breadth: Breadth,
+}
 
-            if !self.all_repos {
-                return Ok(users);
-            }
-            Ok(snapshot.with_users_elsewhere(users, (symbol, how), &caller.code()?)?)
+impl<S: Send + Sync> FromRequestParts<S> for UsersQuestion {
+    type Rejection = Problem;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        Ok(Self {
+            caller: Caller::from_request_parts(parts, state).await?,
+            view: RepoView::from_request_parts(parts, state).await?,
+            which: Params::from_request_parts(parts, state).await?.0,
+            breadth: Params::from_request_parts(parts, state).await?.0,
         })
-        .await
+    }
+}
+
+impl UsersQuestion {
+    fn users(&self, how: Use) -> Result<Listing<Neighbour>> {
+        let snapshot = self.view.open_code()?.at(self.which.at.as_deref())?;
+        let symbol = self.which.symbol.as_str();
+        let users = match how {
+            Use::Call => snapshot.callers(symbol, "the `refs` route")?,
+            Use::Reference => snapshot.references(symbol)?,
+        };
+
+        if !self.breadth.all_repos {
+            return Ok(users);
+        }
+        Ok(snapshot.with_users_elsewhere(users, symbol, how, &self.caller.code()?)?)
     }
 }
 
 /// A symbol's signature, doc comment, source, and the docs that mention it.
-#[utoipa::path(get, path = "/v1/repos/{repo}/symbol", tag = "queries", params(Subject),
+#[utoipa::path(get, path = "/v1/repos/{repo}/symbol", tag = "queries", params(WhichSymbol),
     responses((status = OK, body = SymbolDetail)))]
-async fn symbol(view: RepoView, Params(subject): Params<Subject>) -> Result<Json<SymbolDetail>> {
-    subject.ask(view, Snapshot::symbol).await.map(Json)
+async fn symbol(view: RepoView, Params(which): Params<WhichSymbol>) -> Result<Json<SymbolDetail>> {
+    which.ask(view, Snapshot::symbol).await.map(Json)
 }
 
 /// Its direct callers with their call sites, those through an interface marked so.
-#[utoipa::path(get, path = "/v1/repos/{repo}/callers", tag = "queries", params(Subject, Breadth, Paging),
+#[utoipa::path(get, path = "/v1/repos/{repo}/callers", tag = "queries", params(WhichSymbol, Breadth, Paging),
     responses((status = OK, body = Page<Neighbour>)))]
 async fn callers(
-    caller: Caller,
-    view: RepoView,
-    Params(subject): Params<Subject>,
-    Params(breadth): Params<Breadth>,
+    question: UsersQuestion,
     Params(paging): Params<Paging>,
 ) -> Result<Json<Page<Neighbour>>> {
-    let users = breadth.users((caller, view), subject, Use::Call).await?;
-    paging.of(users).map(Json)
+    answer(move || paging.of(question.users(Use::Call)?)).await
 }
 
 /// What it calls, with the call sites.
-#[utoipa::path(get, path = "/v1/repos/{repo}/callees", tag = "queries", params(Subject, Paging),
+#[utoipa::path(get, path = "/v1/repos/{repo}/callees", tag = "queries", params(WhichSymbol, Paging),
     responses((status = OK, body = Page<Neighbour>)))]
 async fn callees(
     view: RepoView,
-    Params(subject): Params<Subject>,
+    Params(which): Params<WhichSymbol>,
     Params(paging): Params<Paging>,
 ) -> Result<Json<Page<Neighbour>>> {
     paging
-        .of(subject.ask(view, Snapshot::callees).await?)
+        .of(which.ask(view, Snapshot::callees).await?)
         .map(Json)
 }
 
 /// The declarations that use it other than by a call.
-#[utoipa::path(get, path = "/v1/repos/{repo}/refs", tag = "queries", params(Subject, Breadth, Paging),
+#[utoipa::path(get, path = "/v1/repos/{repo}/refs", tag = "queries", params(WhichSymbol, Breadth, Paging),
     responses((status = OK, body = Page<Neighbour>)))]
 async fn refs(
-    caller: Caller,
-    view: RepoView,
-    Params(subject): Params<Subject>,
-    Params(breadth): Params<Breadth>,
+    question: UsersQuestion,
     Params(paging): Params<Paging>,
 ) -> Result<Json<Page<Neighbour>>> {
-    let users = breadth
-        .users((caller, view), subject, Use::Reference)
-        .await?;
-    paging.of(users).map(Json)
+    answer(move || paging.of(question.users(Use::Reference)?)).await
 }
 
 /// What implements it, and what it implements.
-#[utoipa::path(get, path = "/v1/repos/{repo}/impls", tag = "queries", params(Subject, Paging),
+#[utoipa::path(get, path = "/v1/repos/{repo}/impls", tag = "queries", params(WhichSymbol, Paging),
     responses((status = OK, body = Page<Implementation>)))]
 async fn impls(
     view: RepoView,
-    Params(subject): Params<Subject>,
+    Params(which): Params<WhichSymbol>,
     Params(paging): Params<Paging>,
 ) -> Result<Json<Page<Implementation>>> {
-    paging
-        .of(subject.ask(view, Snapshot::impls).await?)
-        .map(Json)
+    paging.of(which.ask(view, Snapshot::impls).await?).map(Json)
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -157,15 +160,15 @@ struct Reach {
 }
 
 /// All that depends on it, nearest first, each with the path that leads there.
-#[utoipa::path(get, path = "/v1/repos/{repo}/impact", tag = "queries", params(Subject, Reach, Paging),
+#[utoipa::path(get, path = "/v1/repos/{repo}/impact", tag = "queries", params(WhichSymbol, Reach, Paging),
     responses((status = OK, body = Page<Dependent>)))]
 async fn impact(
     view: RepoView,
-    Params(subject): Params<Subject>,
+    Params(which): Params<WhichSymbol>,
     Params(reach): Params<Reach>,
     Params(paging): Params<Paging>,
 ) -> Result<Json<Page<Dependent>>> {
-    let dependents = subject.ask(view, move |snapshot, symbol| {
+    let dependents = which.ask(view, move |snapshot, symbol| {
         snapshot.impact(symbol, reach.depth)
     });
     paging.of(dependents.await?).map(Json)
@@ -180,14 +183,14 @@ struct TestsPage {
 }
 
 /// The tests that can reach it.
-#[utoipa::path(get, path = "/v1/repos/{repo}/tests", tag = "queries", params(Subject, Paging),
+#[utoipa::path(get, path = "/v1/repos/{repo}/tests", tag = "queries", params(WhichSymbol, Paging),
     responses((status = OK, body = TestsPage)))]
 async fn tests(
     view: RepoView,
-    Params(subject): Params<Subject>,
+    Params(which): Params<WhichSymbol>,
     Params(paging): Params<Paging>,
 ) -> Result<Json<TestsPage>> {
-    let selection = subject.ask(view, Snapshot::tests).await?;
+    let selection = which.ask(view, Snapshot::tests).await?;
 
     let Page { items, next, .. } = paging.cut(selection.tests)?;
     Ok(Json(TestsPage {

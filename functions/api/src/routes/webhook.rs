@@ -8,7 +8,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::api::{Api, blocking};
-use crate::deliveries::{InstallationChange, PullRequestChange, Push};
+use crate::github_events::{InstallationChange, PullRequestChange, Push};
 use crate::input;
 use crate::problem::{Problem, Result};
 

@@ -34,9 +34,6 @@ const PARTS_SUFFIX: &str = "_parts";
 /// The collections that [`Records::due`] is asked about. Every other query is served by the key.
 const SCHEDULED: &[&str] = &["repositories"];
 
-/// Each takes a scan of the index of its own.
-const RANGES_AT_ONCE: usize = 100;
-
 /// The server's codes for a document that it will never take: malformed, too deep or too large.
 const BAD_DOCUMENT: [i32; 7] = [2, 9, 15, 22, 52, 10334, 17419];
 
@@ -121,31 +118,6 @@ impl MongoRecords {
         }
         Ok(table)
     }
-
-    /// The writes are of one kind, and to one collection.
-    fn write_alike(&self, table: &Table, writes: impl Iterator<Item = Write>) -> Result<()> {
-        let (mut puts, mut deletes, mut ranges) = (Vec::new(), Vec::new(), Vec::new());
-        for write in writes {
-            match write {
-                Write::Put(_, record) => puts.push(record),
-                Write::Delete(_, key) => deletes.push(key),
-                Write::DeletePrefix(_, prefix) => {
-                    ranges.push(doc! { table.key: starts_with(&prefix) })
-                }
-            }
-        }
-
-        for records in puts.chunks(KEYS_AT_ONCE) {
-            table.put(records)?;
-        }
-        for keys in deletes.chunks(KEYS_AT_ONCE) {
-            table.delete(doc! { table.key: { "$in": keys } })?;
-        }
-        for ranges in ranges.chunks(RANGES_AT_ONCE) {
-            table.delete(doc! { "$or": ranges })?;
-        }
-        Ok(())
-    }
 }
 
 impl Records for MongoRecords {
@@ -218,7 +190,7 @@ impl Records for MongoRecords {
             (*collection, discriminant(write))
         });
         for ((collection, _), run) in &runs {
-            self.write_alike(&self.table_to_write(collection)?, run)?;
+            self.table_to_write(collection)?.write_alike(run)?;
         }
         Ok(())
     }

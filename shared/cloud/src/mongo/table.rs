@@ -1,19 +1,22 @@
 //! The reads and writes of one collection, together with its parts.
 
-use codewake_ports::{Error, Record, Result, Version};
+use codewake_ports::{Error, Record, Result, Version, Write};
 use mongodb::bson::{self, Document, RawArrayBuf, RawDocumentBuf, doc, rawdoc};
 use mongodb::error::{ErrorKind, WriteFailure};
 use mongodb::options::FindOptions;
 use mongodb::sync::{Collection, Database};
 
 use super::classify;
-use super::document::{self, KEY, PART_BYTES, PARTS, Stored, VERSION};
+use super::document::{self, KEY, PART_BYTES, PARTS, Stored, VERSION, starts_with};
 use super::parts::Parts;
 
 const DUPLICATE_KEY: i32 = 11000;
 
 /// Keeps a command well under the limit on one document, whatever the keys.
 pub const KEYS_AT_ONCE: usize = 2000;
+
+/// Each takes a scan of the index of its own.
+const RANGES_AT_ONCE: usize = 100;
 
 pub struct Table {
     database: Database,
@@ -43,8 +46,33 @@ impl Table {
         Ok(records)
     }
 
+    /// The writes are of one kind.
+    pub fn write_alike(&self, writes: impl Iterator<Item = Write>) -> Result<()> {
+        let (mut puts, mut deletes, mut ranges) = (Vec::new(), Vec::new(), Vec::new());
+        for write in writes {
+            match write {
+                Write::Put(_, record) => puts.push(record),
+                Write::Delete(_, key) => deletes.push(key),
+                Write::DeletePrefix(_, prefix) => {
+                    ranges.push(doc! { self.key: starts_with(&prefix) })
+                }
+            }
+        }
+
+        for records in puts.chunks(KEYS_AT_ONCE) {
+            self.put(records)?;
+        }
+        for keys in deletes.chunks(KEYS_AT_ONCE) {
+            self.delete(doc! { self.key: { "$in": keys } })?;
+        }
+        for ranges in ranges.chunks(RANGES_AT_ONCE) {
+            self.delete(doc! { "$or": ranges })?;
+        }
+        Ok(())
+    }
+
     /// Inserting is several times as fast as replacing, and most records are new.
-    pub fn put(&self, records: &[Record]) -> Result<()> {
+    fn put(&self, records: &[Record]) -> Result<()> {
         let mut documents = Vec::with_capacity(records.len());
         for record in records {
             let version = Version::fresh();
@@ -66,7 +94,7 @@ impl Table {
         })
     }
 
-    pub fn delete(&self, filter: Document) -> Result<()> {
+    fn delete(&self, filter: Document) -> Result<()> {
         self.supersede(filter.clone(), || {
             let deleted = self.records.delete_many(filter).run();
             deleted.map(drop).map_err(classify)

@@ -89,17 +89,12 @@ impl Records for OverlayRecords {
         let limit = scan
             .limit
             .map(|limit| limit.saturating_add(self.changes.lock().len()));
-        let mut records = self.merge(
-            collection,
-            scan.prefix,
-            self.base.scan(
-                collection,
-                Scan {
-                    limit,
-                    ..scan.with_damaged()
-                },
-            )?,
-        );
+        let widened = Scan {
+            limit,
+            ..scan.with_damaged()
+        };
+        let stored = self.base.scan(collection, widened)?;
+        let mut records = self.merge(collection, scan.prefix, stored);
 
         if scan.descending {
             records.reverse();
@@ -133,11 +128,8 @@ impl Records for OverlayRecords {
         limit: usize,
     ) -> Result<Vec<Record>> {
         let enough = limit.saturating_add(self.changes.lock().len());
-        let mut records = self.merge(
-            collection,
-            prefix,
-            self.base.due(collection, prefix, now, enough)?,
-        );
+        let stored = self.base.due(collection, prefix, now, enough)?;
+        let mut records = self.merge(collection, prefix, stored);
 
         records.retain(|record| record.due_at.is_some_and(|due_at| due_at <= now));
         records.sort_by_key(|record| record.due_at);

@@ -1,4 +1,4 @@
-//! What is read of GitHub's deliveries, and what each sets going. Each method says whether it queued anything.
+//! What is read of the events of GitHub's webhook, and what each sets going. Each method says whether it queued anything.
 
 use std::collections::BTreeSet;
 
@@ -52,9 +52,12 @@ impl Push {
                 let Some(source) = repo.source()? else {
                     continue;
                 };
-                id.map_or(Ok(()), |id| api.tenancy.note_url(id, text))?;
+                if let Some(id) = *id {
+                    api.tenancy.note_url(id, text)?;
+                }
 
-                if seen.insert(repo_id) && self.concerns(source.git_ref.as_deref()) {
+                let is_first_sight = seen.insert(repo_id);
+                if is_first_sight && self.concerns(source.git_ref.as_deref()) {
                     repo.queue_sync(Timestamp::now())?;
                     queued = true;
                 }
@@ -108,7 +111,8 @@ impl PullRequestChange {
         let libraries = api.tenancy.libraries_of_installation(installation.id)?;
         let reviewer = (libraries.iter())
             .find(|library| library.reviewed_repository == Some(self.repository.id));
-        let Some((library, source)) = reviewer.and_then(|it| Some((it, it.source.as_ref()?)))
+        let Some((library, source)) =
+            reviewer.and_then(|library| Some((library, library.source.as_ref()?)))
         else {
             return Ok(false);
         };
