@@ -2,10 +2,12 @@
 //! comments, most bodies, and the macros that only wrap items.
 
 mod lexer;
+mod wrappers;
 
 use super::lexer::{Kind, Token};
 use super::{Prepared, code};
 use crate::mark::Role;
+use wrappers::Invocation;
 
 pub fn strip(text: &str, prepared: &mut Prepared) {
     let (tokens, comments) = lexer::lex(text);
@@ -14,20 +16,21 @@ pub fn strip(text: &str, prepared: &mut Prepared) {
     let (partners, stray) = code::partners(&tokens);
     prepared.unbalanced = stray.map(|at| tokens[at].span);
 
-    let mut at = 0;
+    // In a body, what looks like an item in a macro is mostly a template, as in `quote! { … }`.
+    let (mut at, mut body_end) = (0, 0);
     while at < tokens.len() {
         if tokens[at].text == "fn" {
             at = end_of_header(&tokens, &partners, at + 1);
-            if let Some(close) = partners.get(at).copied().flatten()
-                && take_out_body(&tokens[at + 1..close], prepared)
-            {
-                at = close;
+            if let Some(close) = partners.get(at).copied().flatten() {
+                body_end = body_end.max(close);
+                if take_out_body(&tokens[at + 1..close], prepared) {
+                    at = close;
+                }
             }
-        } else if is_wrapper(&tokens[at..])
-            && let Some(close) = partners[at + 2]
+        } else if let Some(invocation) = Invocation::at(&tokens, &partners, at)
+            && (invocation.is_condition() || at >= body_end && invocation.holds_only_items())
         {
-            prepared.blank(tokens[at].through(&tokens[at + 2]));
-            prepared.blank(tokens[close].span);
+            invocation.take_out(prepared);
         }
         at += 1;
     }
@@ -71,18 +74,6 @@ fn starts_arguments(tokens: &[Token]) -> bool {
         [open, ..] => open.text == "(",
         [] => false,
     }
-}
-
-/// By custom, `cfg_net! { … }` puts a condition on each item inside.
-fn is_wrapper(tokens: &[Token]) -> bool {
-    let [name, bang, open, first, second, ..] = tokens else {
-        return false;
-    };
-    name.text.starts_with("cfg_")
-        && (bang.text, open.text) == ("!", "{")
-        && (declares(first)
-            || matches!(first.text, "#" | "use" | "async" | "unsafe" | "extern")
-            || second.text == "!" && is_name(first))
 }
 
 fn declares(token: &Token) -> bool {
