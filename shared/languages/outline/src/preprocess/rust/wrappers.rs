@@ -1,5 +1,7 @@
 //! Takes out the macros that only wrap items, so that the grammar reads those as if they stood alone.
 
+use std::iter;
+
 use super::{declares, is_name};
 use crate::mark::Role;
 use crate::preprocess::Prepared;
@@ -47,7 +49,7 @@ impl<'a> Invocation<'a> {
             return false;
         }
         let first = self.past_item(self.name + 3);
-        let mut ends = std::iter::successors(first, |&at| self.past_item(at));
+        let mut ends = iter::successors(first, |&at| self.past_item(at));
         ends.any(|end| end == self.close)
     }
 
@@ -90,11 +92,26 @@ impl<'a> Invocation<'a> {
                 _ => return None,
             };
         }
-        while !matches!(self.text(at), ";" | "{" | "") {
-            at = self.past(at);
+        let has_fields = matches!(self.text(at), "struct" | "enum");
+        loop {
+            match self.text(at) {
+                "" => return None,
+                "(" if self.is_foreign(at) => return None,
+                "{" if has_fields && self.is_foreign(at) => return None,
+                ";" | "{" => break,
+                _ => at = self.past(at),
+            }
         }
-        let end = (at < self.close).then(|| self.past(at))?;
+        let end = self.past(at);
         Some(end + usize::from(self.text(end) == ";"))
+    }
+
+    /// Whether a list of parameters or fields has an `in` or a `=>`, as that of `proptest!` does. To
+    /// recover from one, the grammar may give up on the whole file.
+    fn is_foreign(&self, open: usize) -> bool {
+        let inside = iter::successors(Some(open + 1), |&at| Some(self.past(at)));
+        let mut inside = inside.take_while(|&at| at + 2 < self.past(open));
+        inside.any(|at| matches!([self.text(at), self.text(at + 1)], ["in", _] | ["=", ">"]))
     }
 
     /// Past a bracket and all that it holds, or else past one token.
