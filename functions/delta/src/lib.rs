@@ -12,9 +12,8 @@ use codewake_engine::graph::GraphDelta;
 use codewake_engine::{Engine, Transition};
 use codewake_git::{Commit, Repository};
 use codewake_ports::{Context, Error, Outcome, Result, Stage};
-use codewake_store::{
-    CommitEvidence, CommitInfo, EncodedDelta, RepoStore, WarmEngine, WarmEngines,
-};
+use codewake_replay::Replayed;
+use codewake_store::{CommitInfo, EncodedDelta, RepoStore, WarmEngine, WarmEngines};
 
 use self::ledger::Ledger;
 use self::start::{Start, cheapest_start};
@@ -47,16 +46,31 @@ impl Delta {
             saved_as,
         } = cheapest_start(&repo, repository, &self.warm, first)?;
 
-        let mut reached = None;
-        let walked = cursor.replay(commits, |commit, engine, transition| {
+        let (mut reached, mut last) = (None, None);
+
+        let walked = cursor.replay(commits, |commit, engine, replayed| {
             let lacked = repository.lacked_blob();
-            let delta = transition.map_err(Error::from).and_then(|transition| {
-                if reached.replace(commit.sha.clone()).is_none() {
-                    ledger.languages.extend(engine.files().keys());
-                }
-                (ledger.languages).extend(transition.files.iter().map(|file| &file.path));
-                describe(&repo, commit, engine, &transition, lacked.is_some())
-            });
+            let delta = replayed.map_err(Error::from).and_then(
+                |Replayed {
+                     transition,
+                     is_repeat,
+                 }| {
+                    if reached.replace(commit.sha.clone()).is_none() {
+                        ledger.languages.extend(engine.files().keys());
+                    }
+                    (ledger.languages).extend(transition.files.iter().map(|file| &file.path));
+
+                    let known = last.take().filter(|_| is_repeat);
+                    let (evidence, graph) =
+                        last.insert(known.unwrap_or_else(|| describe(commit, engine, transition)));
+                    EncodedDelta::new(
+                        &repo,
+                        &commit_info(commit, lacked.is_some()),
+                        evidence,
+                        graph,
+                    )
+                },
+            );
 
             ledger.missing_blob = lacked;
             match ledger.record(commit, delta) {
@@ -117,30 +131,24 @@ fn commit_event(event: &Event) -> Option<&CommitsChanged> {
 }
 
 /// The evidence is gathered now, while the engine holds the graph of this commit.
-fn describe(
-    repo: &RepoStore,
-    commit: &Commit,
-    engine: &Engine,
-    transition: &Transition,
-    lacks_blobs: bool,
-) -> Result<EncodedDelta> {
+fn describe(commit: &Commit, engine: &Engine, transition: &Transition) -> (Evidence, GraphDelta) {
     let evidence = match commit.shallow {
         true => Evidence::shallow_boundary(),
         false => Evidence::gather(engine, transition, Scope::Stored),
     };
-    let graph = GraphDelta {
-        lineage: evidence.lineage(),
-        shallow_boundary: commit.shallow,
-        ..transition.delta(engine)
-    };
+    let mut graph = transition.delta(engine).with_lineage(&evidence.lineage());
+    graph.shallow_boundary = commit.shallow;
 
-    let commit = CommitInfo {
+    (evidence, graph)
+}
+
+fn commit_info(commit: &Commit, lacks_blobs: bool) -> CommitInfo {
+    CommitInfo {
         sha: commit.sha.clone(),
         parents: commit.parents.clone(),
         author: commit.author.clone(),
         time: commit.time,
         subject: commit.subject().to_owned(),
         provisional: commit.shallow || lacks_blobs,
-    };
-    EncodedDelta::new(repo, CommitEvidence { commit, evidence }, graph)
+    }
 }

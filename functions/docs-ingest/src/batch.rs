@@ -56,7 +56,7 @@ impl<'a> Batch<'a> {
         };
 
         let work: Vec<_> = files.iter().zip(&rows).collect();
-        let (outcomes, receipts) = self.process(&work, |(file, row)| {
+        let (outcomes, receipts) = self.process(Some(plan), &work, |(file, row)| {
             let row = row.as_ref().filter(|row| row.is_for(Route::Docs));
             row.map(|row| read_row(file, row)).transpose()
         })?;
@@ -70,7 +70,7 @@ impl<'a> Batch<'a> {
         let source = self.repo.source()?;
         let is_included = |path| source.as_ref().is_none_or(|s| s.filter.includes(path));
 
-        let (outcomes, _) = self.process(files, |&file| {
+        let (outcomes, _) = self.process(None, files, |&file| {
             let identity = is_included(&file.file_path).then(|| Identity {
                 doc_id: DocId::of(&self.subject.snapshot_id, &file.file_path),
                 blob: "",
@@ -102,6 +102,7 @@ impl<'a> Batch<'a> {
     /// An outcome for each item, and a receipt for each that was read.
     fn process<Item: Sync>(
         &self,
+        plan: Option<&RunPlan>,
         items: &[Item],
         read_item: impl Fn(&Item) -> Result<Option<Reading>> + Sync,
     ) -> Result<(Vec<Outcome>, Vec<FileReceipt>)> {
@@ -123,7 +124,7 @@ impl<'a> Batch<'a> {
                     receipts.push(reading.receipt);
                 })));
             }
-            self.repo.put_artifacts(artifacts)?;
+            self.repo.put_artifacts(plan, artifacts)?;
             self.repo.put_documents(&documents)?;
             self.context.ports.bus.publish(events)?;
         }

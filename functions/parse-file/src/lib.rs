@@ -9,7 +9,7 @@ use codewake_contracts::{ArtifactId, ChangeType, Diagnostic, Event, JobId, Stage
 use codewake_git::{Blobs, GitError, object_id};
 use codewake_languages::Reader;
 use codewake_ports::{Context, Error, Outcome, Result, Stage, object_key};
-use codewake_store::{FileReceipt, RepoStore, Route, Standing};
+use codewake_store::{FileReceipt, RepoStore, Route, RunPlan, Standing};
 use rayon::prelude::*;
 
 use self::parse::{Parsed, parse};
@@ -34,18 +34,18 @@ impl Stage for ParseFile {
         let mut outcomes = vec![Outcome::Done; events.len()];
 
         for (subject, mut files) in source_files(events) {
-            let is_planned = match batch.repo.standing(&subject.snapshot_id)? {
-                Standing::Open(_) => true,
-                Standing::Foreign => false,
+            let plan = match batch.repo.standing(&subject.snapshot_id)? {
+                Standing::Open(plan) => Some(plan),
+                Standing::Foreign => None,
                 Standing::Head | Standing::Past => continue,
             };
-            if is_planned {
+            if plan.is_some() {
                 files = batch.on_work_list(subject, files)?;
             }
 
             let slices: Vec<_> = files
                 .par_chunks(SLICE)
-                .map(|slice| batch.process(slice))
+                .map(|slice| batch.process(plan.as_deref(), slice))
                 .collect();
 
             let mut receipts = Vec::new();
@@ -55,7 +55,7 @@ impl Stage for ParseFile {
                     Err(outcome) => outcomes[file.position] = outcome,
                 }
             }
-            if is_planned {
+            if plan.is_some() {
                 batch.repo.put_file_receipts(subject, &receipts)?;
             }
         }
@@ -137,15 +137,19 @@ impl Batch<'_> {
     }
 
     /// A receipt for each file that is stored and announced, or else the outcome of its event.
-    fn process(&self, files: &[File]) -> Vec<Result<FileReceipt, Outcome>> {
+    fn process(&self, plan: Option<&RunPlan>, files: &[File]) -> Vec<Result<FileReceipt, Outcome>> {
         if self.context.deadline.has_passed() {
             return vec![Err(Outcome::out_of_time()); files.len()];
         }
-        self.try_process(files)
+        self.try_process(plan, files)
             .unwrap_or_else(|error| vec![Err(error.into()); files.len()])
     }
 
-    fn try_process(&self, files: &[File]) -> Result<Vec<Result<FileReceipt, Outcome>>> {
+    fn try_process(
+        &self,
+        plan: Option<&RunPlan>,
+        files: &[File],
+    ) -> Result<Vec<Result<FileReceipt, Outcome>>> {
         let stored = self.already_parsed(files)?;
         let mut results: Vec<Result<Parsed>> = files
             .par_iter()
@@ -157,7 +161,7 @@ impl Batch<'_> {
             .iter_mut()
             .flatten()
             .filter_map(|parsed| parsed.artifact.take());
-        self.repo.put_artifacts(artifacts)?;
+        self.repo.put_artifacts(plan, artifacts)?;
 
         let mut events = Vec::new();
         let receipts = files

@@ -6,14 +6,13 @@ use std::time::{Duration, Instant, SystemTime};
 use codewake_ports::watch::Watcher;
 use codewake_ports::{Deadline, Invocation, Outcome, Ports, Reply, Result, Stage};
 use codewake_store::Store;
+pub use lambda_runtime::Error;
 use lambda_runtime::{LambdaEvent, service_fn};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::settings::{parsed_variable, variable};
 use crate::{Settings, aws, logs, secrets};
-
-pub use lambda_runtime::Error;
 
 /// The share of its time in which a function starts work. The rest is for finishing and saving it.
 const WORKING_SHARE: f64 = 0.75;

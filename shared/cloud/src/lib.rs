@@ -17,7 +17,6 @@ use std::sync::Arc;
 
 use codewake_git::SharedMirror;
 use codewake_ports::{CheckedRecords, Ports, Result};
-
 pub use mongo::MongoRecords;
 pub use mongodb;
 pub use s3::S3Objects;

@@ -52,8 +52,7 @@ pub fn prose(sentence: &str) -> String {
 /// `GH-1` is not such a word, since GitHub makes it a link to an issue.
 fn is_hyphenated(word: &str) -> bool {
     let is_word = |part: &str| !part.is_empty() && part.chars().all(char::is_alphanumeric);
-    word.split(['-', ',']).all(is_word)
-        && !(word.split(['-', ','])).any(|part| part.eq_ignore_ascii_case("gh"))
+    (word.split(['-', ','])).all(|part| is_word(part) && !part.eq_ignore_ascii_case("gh"))
 }
 
 #[cfg(test)]

@@ -4,13 +4,13 @@ mod findings;
 
 use std::fmt;
 
+pub use findings::{
+    BrokenUse, ModuleVerdict, Notice, NoticeKind, Owner, TaggedCommand, Unanalysed, Unjudged,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::CommitSha;
 use crate::graph::Node;
-pub use findings::{
-    BrokenUse, ModuleVerdict, Notice, NoticeKind, Owner, TaggedCommand, Unanalysed, Unjudged,
-};
 
 /// The analysis of a commit, a range of commits or uncommitted work.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

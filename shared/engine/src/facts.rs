@@ -7,14 +7,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use codewake_contracts::graph::NodeKind;
+pub use content::{Content, Packed};
+use content::{Cover, Envelope};
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use crate::Lazy;
 use crate::docs::document::Document;
 use crate::layers::Blob;
-pub use content::{Content, Packed};
-use content::{Cover, Sealed};
 
 /// Cheap to clone, and the same wherever the file lies.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,7 +33,7 @@ pub enum Facts {
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Code {
     gaps: Gaps,
-    content: Sealed,
+    content: Envelope,
 }
 
 /// What a parser had to leave out.
@@ -60,7 +60,7 @@ impl Facts {
     }
 
     pub fn code(content: impl Content, gaps: Gaps) -> Self {
-        let content = Sealed::new(content);
+        let content = Envelope::new(content);
         Self::Code(Arc::new(Code { gaps, content }))
     }
 
@@ -124,7 +124,7 @@ impl Facts {
         match head {
             Head::Code(gaps, cover) => Self::Code(Arc::new(Code {
                 gaps,
-                content: Sealed::saved(cover, rest),
+                content: Envelope::saved(cover, rest),
             })),
             Head::Document => Self::Document(Arc::new(Lazy::new(move || rest.decode()))),
             Head::Opaque => Self::Opaque,

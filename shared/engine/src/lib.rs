@@ -18,9 +18,11 @@ pub mod path;
 mod sessions;
 pub mod settings;
 mod state;
+mod transition;
 pub mod work;
 
-pub use engine::{Change, Engine, FileChange, Transition};
+pub use engine::{Change, Engine};
 pub use lazy::Lazy;
 pub use sessions::Precedent;
 pub use state::{Saved, Saving, VERSION};
+pub use transition::{FileChange, Transition};

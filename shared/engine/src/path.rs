@@ -4,14 +4,16 @@ use std::iter;
 
 /// The directory that holds `path`.
 pub fn directory(path: &str) -> &str {
-    &path[..path.bytes().rposition(|byte| byte == b'/').unwrap_or(0)]
+    &path[..last_slash(path).unwrap_or(0)]
 }
 
 pub fn file_name(path: &str) -> &str {
-    &path[path
-        .bytes()
-        .rposition(|byte| byte == b'/')
-        .map_or(0, |slash| slash + 1)..]
+    last_slash(path).map_or(path, |slash| &path[slash + 1..])
+}
+
+/// Paths are too short for `rfind` to earn its setting up.
+fn last_slash(path: &str) -> Option<usize> {
+    path.bytes().rposition(|byte| byte == b'/')
 }
 
 /// A directory as users see it, with `.` for the root.

@@ -94,7 +94,7 @@ impl Snapshot {
             earlier: &repository.repo().image(head)?,
             edited: &changed.collect_vec(),
         };
-        Ok(Index::advanced((objects, keys), &revision, &texts)?)
+        Ok(Index::advanced(objects, keys, &revision, &texts)?)
     }
 
     fn texts_for_search(&self, paths: &[&str]) -> Result<Vec<Option<String>>, PortError> {

@@ -1,35 +1,22 @@
 //! An engine, with the tree that it stands at. It moves to any other by reading what differs.
 
 use std::collections::BTreeMap;
-use std::ops::ControlFlow;
-use std::panic;
-use std::sync::mpsc;
 
-use codewake_engine::{Change, Engine, Transition};
-use codewake_git::{Commit, Oid, Repository, Result};
+use codewake_engine::{Engine, Transition};
+use codewake_git::{Oid, Repository, Result};
 use codewake_languages::LANGUAGES;
 
 use crate::WorkingTree;
 use crate::feed::Feed;
-use crate::precedents::Precedents;
 use crate::working_tree::Digest;
 
-/// How many commits reading may run ahead of linking.
-const READ_AHEAD: usize = 64;
-
 pub struct Cursor {
-    engine: Engine,
+    pub(crate) engine: Engine,
     /// `None` is the empty tree.
-    tree: Option<Oid>,
+    pub(crate) tree: Option<Oid>,
     /// The paths at which the engine has uncommitted content, and not what `tree` has.
-    uncommitted: BTreeMap<String, Digest>,
-    feed: Feed,
-}
-
-/// One commit of a replay, read and ready to link.
-struct Step {
-    to_parent: Vec<Change>,
-    to_commit: Vec<Change>,
+    pub(crate) uncommitted: BTreeMap<String, Digest>,
+    pub(crate) feed: Feed,
 }
 
 impl Cursor {
@@ -109,86 +96,4 @@ impl Cursor {
             .collect();
         Ok(self.engine.advance(changes))
     }
-
-    /// Shows `visit` each commit as a transition from its first parent, with the engine at that
-    /// commit, until it breaks. A second thread reads and extracts ahead.
-    ///
-    /// A root comes from the empty tree. A [shallow](Commit::shallow) commit has an empty
-    /// transition. A commit whose trees cannot be read gets the error, and the rest go on.
-    pub fn replay<B>(
-        &mut self,
-        commits: &[Commit],
-        mut visit: impl FnMut(&Commit, &Engine, Result<Transition>) -> ControlFlow<B>,
-    ) -> ControlFlow<B> {
-        let Self {
-            engine,
-            tree,
-            uncommitted,
-            feed,
-        } = self;
-        let (mut ahead, mut stale) = (*tree, Vec::from_iter(uncommitted.keys().cloned()));
-
-        std::thread::scope(|scope| {
-            let (sender, steps) = mpsc::sync_channel(READ_AHEAD);
-            let reader = scope.spawn(move || {
-                for commit in commits {
-                    let step = read_step(feed, ahead, &stale, commit);
-                    if step.is_ok() {
-                        (ahead, stale) = (Some(commit.tree), Vec::new());
-                    }
-                    if sender.send(step).is_err() {
-                        break;
-                    }
-                }
-            });
-
-            let mut precedents = Precedents::for_replay(commits);
-            // An engine that starts at a commit of the replay has that one's links already.
-            let start = tree.map(|tree| (tree, engine.precedent()));
-            let start = start.filter(|(tree, _)| commits.iter().any(|it| it.tree == *tree));
-            let flow = (commits.iter().zip(steps).enumerate()).try_for_each(
-                |(position, (commit, step))| {
-                    let transition = step.map(|step| {
-                        if !step.to_parent.is_empty() {
-                            engine.advance_with(step.to_parent, precedents.of_parent(commit));
-                        }
-                        *tree = Some(commit.tree);
-                        uncommitted.clear();
-
-                        let precedent = match &start {
-                            Some((tree, precedent)) if *tree == commit.tree => Some(precedent),
-                            _ => precedents.of_merged(commit),
-                        };
-                        let transition = engine.advance_with(step.to_commit, precedent);
-                        precedents.reach(position, commit, engine);
-                        transition
-                    });
-                    visit(commit, engine, transition)
-                },
-            );
-
-            // The scope would put a panic of its own in place of damage that the reader raised.
-            (reader.join()).unwrap_or_else(|cause| panic::resume_unwind(cause));
-            flow
-        })
-    }
-}
-
-fn read_step(
-    feed: &mut Feed,
-    from: Option<Oid>,
-    stale: &[String],
-    commit: &Commit,
-) -> Result<Step> {
-    let parent = match commit.parents.first() {
-        Some(parent) => Some(feed.repository.tree_of(parent)?),
-        None => commit.shallow.then_some(commit.tree),
-    };
-
-    let to_parent = feed.read(feed.differences(from, stale, parent)?)?;
-    let to_commit = feed.read(feed.differences(parent, &[], Some(commit.tree))?)?;
-    Ok(Step {
-        to_parent,
-        to_commit,
-    })
 }

@@ -3,9 +3,11 @@
 mod changes;
 mod cursor;
 mod feed;
+mod history;
 mod precedents;
 mod working_tree;
 
 pub use changes::{Holding, Wanted, changes};
 pub use cursor::Cursor;
+pub use history::Replayed;
 pub use working_tree::WorkingTree;

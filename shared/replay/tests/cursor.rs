@@ -49,7 +49,7 @@ fn a_replay_shows_each_commit_against_its_first_parent() {
     let commits = repository.history(&repo.head(), None).unwrap();
 
     let mut visited = 0;
-    let ended = Cursor::new(repository.clone()).replay(&commits, |commit, engine, transition| {
+    let ended = Cursor::new(repository.clone()).replay(&commits, |commit, engine, replayed| {
         let parent = commit
             .parents
             .first()
@@ -60,7 +60,7 @@ fn a_replay_shows_each_commit_against_its_first_parent() {
             changes
                 .iter()
                 .map(|change| &change.path)
-                .eq(paths(&transition.unwrap()))
+                .eq(paths(replayed.unwrap().transition))
         );
         assert!(
             engine.files() == cold(&repository, commit.tree).files(),
@@ -71,6 +71,31 @@ fn a_replay_shows_each_commit_against_its_first_parent() {
         ControlFlow::<()>::Continue(())
     });
     assert!(ended.is_continue() && visited == commits.len());
+}
+
+#[test]
+fn the_merge_of_a_single_commit_repeats_its_transition() {
+    let repo = TestRepo::with_files(&[("a.go", "package a\n")]);
+    git(repo.path(), &["switch", "--create", "side"]);
+    repo.write("b.go", "package a\n").commit("Add b");
+    git(repo.path(), &["switch", "-"]);
+    git(repo.path(), &["merge", "--no-ff", "--no-edit", "side"]);
+
+    let repository = Repository::discover(repo.path()).unwrap();
+    let commits = repository.history(&repo.head(), None).unwrap();
+    let mut seen = Vec::new();
+    let ended = Cursor::new(repository).replay(&commits, |_, _, replayed| {
+        let replayed = replayed.unwrap();
+        seen.push((paths(replayed.transition).join(" "), replayed.is_repeat));
+        ControlFlow::<()>::Continue(())
+    });
+
+    assert!(ended.is_continue());
+    let expected = [("a.go", false), ("b.go", false), ("b.go", true)];
+    assert_eq!(
+        seen,
+        expected.map(|(path, is_repeat)| (path.to_owned(), is_repeat))
+    );
 }
 
 #[test]

@@ -80,7 +80,8 @@ impl Index {
 
     /// The stored index at `keys`, brought up to date in memory.
     pub fn advanced(
-        (objects, keys): (&dyn Objects, &[String]),
+        objects: &dyn Objects,
+        keys: &[String],
         revision: &Revision<'_>,
         texts: Texts<'_>,
     ) -> Result<Self> {

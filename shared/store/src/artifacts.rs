@@ -1,17 +1,24 @@
 //! What a run read from each file: its facts, and for source code its text and chunks.
 //!
-//! Both are keyed by [`ArtifactId`], which names the run. A later snapshot shares them through its
-//! manifest, so one that no manifest names will never be needed again.
+//! The records are keyed by [`ArtifactId`], which names the run. A later snapshot shares them through
+//! its manifest, so one that no manifest names will never be needed again.
+//!
+//! Facts are only on their way to fan-in, whose engine saves them. So they travel in objects that no
+//! snapshot names, which the run's pruning deletes.
+
+use std::collections::BTreeSet;
+use std::mem;
+use std::ops::Range;
 
 use codewake_contracts::events::ChunkRef;
 use codewake_contracts::{ArtifactId, Diagnostic, JobId, Subject};
 use codewake_engine::facts::Facts;
-use codewake_ports::{Error, Record, Result, Write};
+use codewake_ports::{Bytes, Error, Record, Result, Write, content_name};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::collections::{ARTIFACTS, CHUNKS};
-use crate::{FileOutcome, Manifest, ManifestFile, Published, RepoStore, codec};
+use crate::{FileOutcome, Manifest, ManifestFile, Published, RepoStore, RunPlan, codec};
 
 /// The reading of one file for one snapshot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,9 +75,17 @@ impl ChunkedText {
 
 /// A job's records, encoded, so that the thread that parsed a file can drop its facts at once.
 pub struct Artifact {
-    facts: Record,
+    job: Record,
+    facts: Bytes,
     text: Option<Record>,
     published: Published,
+}
+
+/// The body of a job's record: where its facts lie until its run is merged.
+#[derive(Serialize, Deserialize)]
+struct FactsPlace {
+    object: String,
+    bytes: Range<usize>,
 }
 
 #[derive(Serialize)]
@@ -97,7 +112,8 @@ impl Artifact {
         };
 
         Ok(Self {
-            facts: record().with_fields(job)?.with_body(codec::encode(facts)?),
+            job: record().with_fields(job)?,
+            facts: codec::encode(facts)?,
             text: text.map(encode_text).transpose()?,
             published: Published::default(),
         })
@@ -110,25 +126,45 @@ impl Artifact {
 }
 
 impl RepoStore {
-    pub fn put_artifacts(&self, artifacts: impl IntoIterator<Item = Artifact>) -> Result<()> {
-        let (facts, texts, published): (Vec<_>, Vec<_>, Vec<_>) = artifacts
+    /// Without a `plan` the files are another producer's, which no merge reads, so no facts are kept.
+    pub fn put_artifacts(
+        &self,
+        plan: Option<&RunPlan>,
+        artifacts: impl IntoIterator<Item = Artifact>,
+    ) -> Result<()> {
+        let (mut jobs, facts, texts, published): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = artifacts
             .into_iter()
-            .map(|artifact| (artifact.facts, artifact.text, artifact.published))
+            .map(|it| (it.job, it.facts, it.text, it.published))
             .collect();
         self.publish(published)?;
 
-        // Texts go first, so that a job's record vouches for both.
+        if let Some(plan) = plan.filter(|_| !jobs.is_empty()) {
+            for (job, place) in jobs.iter_mut().zip(self.put_facts(plan, &facts)?) {
+                job.body = codec::encode(&place)?;
+            }
+        }
+
+        // A job's record goes last, so that it vouches for all the rest.
         let texts = texts
             .into_iter()
             .flatten()
-            .map(|record| Write::Put(CHUNKS, record));
-        self.write(
-            texts.chain(
-                facts
-                    .into_iter()
-                    .map(|record| Write::Put(ARTIFACTS, record)),
-            ),
-        )
+            .map(|text| Write::Put(CHUNKS, text));
+        self.write(texts.chain(jobs.into_iter().map(|job| Write::Put(ARTIFACTS, job))))
+    }
+
+    fn put_facts(&self, plan: &RunPlan, facts: &[Bytes]) -> Result<Vec<FactsPlace>> {
+        let content = Bytes::from(facts.concat());
+        let object = plan.object_key(&format!("facts/{}", content_name(&content)));
+        self.ports().objects.put(&object, content)?;
+
+        let places = facts.iter().scan(0, |end, encoded| {
+            let start = mem::replace(end, *end + encoded.len());
+            Some(FactsPlace {
+                object: object.clone(),
+                bytes: start..*end,
+            })
+        });
+        Ok(places.collect())
     }
 
     /// One answer for each id, in order.
@@ -140,9 +176,26 @@ impl RepoStore {
             .collect()
     }
 
-    /// One answer for each id, in order.
+    /// One answer for each id, in order. A run that has been merged or replaced has none.
     pub fn facts(&self, ids: &[ArtifactId]) -> Result<Vec<Option<Facts>>> {
-        decode_bodies(self.get_all(ARTIFACTS, ids)?)
+        let places: Vec<Option<FactsPlace>> = decode_bodies(self.get_all(ARTIFACTS, ids)?)?;
+        let keys = places.iter().flatten().map(|place| place.object.as_str());
+        let keys = Vec::from_iter(BTreeSet::from_iter(keys));
+        let objects = self.ports().objects.get_many(&keys)?;
+
+        let encoded = |place: &FactsPlace| {
+            let object = objects[keys.binary_search(&place.object.as_str()).ok()?].as_ref()?;
+            object.get(place.bytes.clone())
+        };
+        (places.par_iter())
+            .map(|place| {
+                place
+                    .as_ref()
+                    .and_then(encoded)
+                    .map(codec::decode)
+                    .transpose()
+            })
+            .collect()
     }
 
     /// One answer for each id, in order.

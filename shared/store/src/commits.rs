@@ -43,9 +43,10 @@ pub struct Judged {
 
 /// The body of a delta's record. The graph comes last, so that analyze need not decode it.
 #[derive(Serialize, Deserialize)]
-struct DeltaBody {
-    head: CommitEvidence,
-    graph: GraphDelta,
+struct DeltaBody<Head, Graph> {
+    /// A [`CommitEvidence`], or its fields in order.
+    head: Head,
+    graph: Graph,
 }
 
 /// The fields of a delta's record and of an analysis's.
@@ -79,15 +80,21 @@ struct AnalysisFields<'a> {
 pub struct EncodedDelta(Record, Published);
 
 impl EncodedDelta {
-    pub fn new(repo: &RepoStore, head: CommitEvidence, graph: GraphDelta) -> Result<Self> {
-        let published = repo.published_delta(&head.commit.sha, || wire(&head.commit, &graph))?;
-        let record = Record::new(DeltaId::of(&head.commit.sha).as_str());
-        let record = record.with_fields(&CommitFields::of(&head.commit))?;
+    pub fn new(
+        repo: &RepoStore,
+        commit: &CommitInfo,
+        evidence: &Evidence,
+        graph: &GraphDelta,
+    ) -> Result<Self> {
+        let published = repo.published_delta(&commit.sha, || wire(commit, graph))?;
+        let record = Record::new(DeltaId::of(&commit.sha).as_str());
+        let record = record.with_fields(&CommitFields::of(commit))?;
 
-        Ok(Self(
-            record.with_body(codec::encode(&DeltaBody { head, graph })?),
-            published,
-        ))
+        let body = codec::encode(&DeltaBody {
+            head: (commit, evidence),
+            graph,
+        })?;
+        Ok(Self(record.with_body(body), published))
     }
 
     pub fn size(&self) -> usize {
@@ -130,7 +137,7 @@ impl RepoStore {
             return Ok(None);
         };
 
-        let DeltaBody { head, graph } = codec::decode(&record.body)?;
+        let DeltaBody::<CommitEvidence, _> { head, graph } = codec::decode(&record.body)?;
         Ok(Some(wire(&head.commit, &graph)))
     }
 

@@ -8,9 +8,8 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use include_dir::{Dir, include_dir};
-use xxhash_rust::xxh3::xxh3_64;
-
 pub use markdown::{render_markdown, render_marking};
+use xxhash_rust::xxh3::xxh3_64;
 
 static FILES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/static");
 

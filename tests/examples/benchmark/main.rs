@@ -17,7 +17,6 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Parser;
 use codewake_tests::sample::Sample;
-
 use updates::Target;
 
 #[derive(Parser)]

@@ -8,7 +8,7 @@ use codewake_delta::Delta;
 use codewake_fan_in::FanIn;
 use codewake_ports::{Context, Outcome, Result, Stage};
 use codewake_query::RepoQueries;
-use codewake_tests::{RandomHistory, check_deltas};
+use codewake_tests::{RandomHistory, TestRepo, check_deltas};
 
 use crate::home::{Home, seeds};
 use crate::sabotage::sync_with;
@@ -61,5 +61,43 @@ fn stages_that_keep_nothing_give_the_bytes_of_one_cold_run() {
 
         let checkout = history.repo();
         home.assert_as_cold(checkout, format_args!("seed {seed}"));
+    }
+}
+
+#[test]
+fn one_languages_tests_and_their_data_select_none_of_anothers() {
+    let go_test = "package store\nfunc TestOpen(t *testing.T) {}\n";
+    let checkout = TestRepo::with_files(&[
+        ("go.mod", "module example.com/m\n"),
+        ("store/store_test.go", go_test),
+        ("web/package.json", r#"{"devDependencies":{"vitest":"3"}}"#),
+        ("web/page.test.ts", "it('page', () => {})\n"),
+    ]);
+    let edits = [
+        (
+            "store/store_test.go",
+            go_test.replace("{}", "{ t.Log() }"),
+            vec!["TestOpen"],
+        ),
+        (
+            "store/testdata/rows.json",
+            "[]".to_owned(),
+            vec!["TestOpen"],
+        ),
+        ("web/fixtures/tool.py", "pass".to_owned(), vec!["page"]),
+        (
+            "testdata/shared.json",
+            "{}".to_owned(),
+            vec!["TestOpen", "page"],
+        ),
+    ];
+
+    for (path, text, expected) in edits {
+        checkout.write(path, &text).commit("Edit");
+        let home = Home::of(&checkout);
+        let analysis = home.repo(&checkout).analysis(&checkout.head()).unwrap();
+
+        let tests = analysis.unwrap().tests.into_iter();
+        assert_eq!(Vec::from_iter(tests.map(|it| it.name)), expected, "{path}");
     }
 }

@@ -5,18 +5,29 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::comparison::Comparison;
-use super::edits::{Edit, home};
+use super::edits::{Edit, residence};
 use super::impact::is_use;
 use super::wording;
 use crate::graph::{Ix, Relation, Symbol, View};
 use crate::language::{ApiBreak, Effect};
 
-/// Each break with its users, and whether the change updated them.
+pub(super) struct UsedBreak {
+    pub found: ApiBreak,
+    pub users: Vec<User>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct User {
+    pub node: Ix,
+    /// The same change adapted it.
+    pub is_updated: bool,
+}
+
 pub(super) fn with_users(
     comparison: &Comparison,
     edits: &[Edit],
     breaks: Vec<ApiBreak>,
-) -> Vec<(ApiBreak, Vec<(Ix, bool)>)> {
+) -> Vec<UsedBreak> {
     if breaks.is_empty() {
         return Vec::new();
     }
@@ -35,7 +46,8 @@ pub(super) fn with_users(
         let is_removal = found.rule.effect == Effect::Removal;
         let old = comparison.latest(found.node);
         // A namesake that stays in the package is for other builds, and succeeds nothing.
-        let is_elsewhere = |new: &&Symbol| (&new.name, home(new)) != (&old.name, home(old));
+        let is_elsewhere =
+            |new: &&Symbol| (&new.name, residence(new)) != (&old.name, residence(old));
         let successor = successors
             .get(&found.node)
             .map(|&node| comparison.latest(node));
@@ -63,11 +75,15 @@ pub(super) fn with_users(
                     }
                     _ => return None,
                 };
-                (user != found.node && comparison.kind(user) != NodeKind::External)
-                    .then_some((user, is_updated))
+                (user != found.node && comparison.kind(user) != NodeKind::External).then_some(
+                    User {
+                        node: user,
+                        is_updated,
+                    },
+                )
             });
         let users = users.unique().collect();
-        (found, users)
+        UsedBreak { found, users }
     };
     breaks.into_iter().map(annotate).collect()
 }

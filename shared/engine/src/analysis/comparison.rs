@@ -106,7 +106,7 @@ impl<'a> Comparison<'a> {
     fn if_removed<'s>(&self, severed: &'s Adjacency, node: Ix) -> &'s [(Relation, Ix)] {
         severed
             .get(&node)
-            .filter(|_| self.after(node).is_none())
+            .filter(|_| self.is_removed(node))
             .map_or(&[], Vec::as_slice)
     }
 }
@@ -162,5 +162,9 @@ impl View for Comparison<'_> {
 
     fn lines(&self, from: Ix, relation: Relation, to: Ix) -> Vec<u32> {
         self.graph.lines(from, relation, to)
+    }
+
+    fn is_removed(&self, node: Ix) -> bool {
+        !self.graph.is_present(node)
     }
 }

@@ -36,7 +36,15 @@ pub(super) fn classify(comparison: &Comparison, doubts: &Doubts) -> Vec<Edit> {
             (Some(old), Some(_)) if is_outlined(old) => {}
             (Some(_), None) if !doubts.may_hide_loss(node) => removed.push(node),
             (None, Some(_)) if !doubts.may_hide_gain(node) => added.push(node),
-            (Some(old), Some(new)) => edits.extend(edited(node, old, node, new)),
+            (Some(old), Some(new)) => edits.extend(
+                Versions {
+                    from: node,
+                    old,
+                    node,
+                    new,
+                }
+                .edited(),
+            ),
             _ => {}
         }
     }
@@ -45,8 +53,16 @@ pub(super) fn classify(comparison: &Comparison, doubts: &Doubts) -> Vec<Edit> {
     let moved_packages = moved_packages(comparison, &successors);
     for (&from, &node) in &successors {
         let (old, new) = (comparison.latest(from), comparison.latest(node));
-        let with_package = moved_packages.contains(&(home(old), home(new)));
-        edits.extend(succeeded(from, old, node, new, with_package));
+        let with_package = moved_packages.contains(&(residence(old), residence(new)));
+        edits.extend(
+            Versions {
+                from,
+                old,
+                node,
+                new,
+            }
+            .succeeded(with_package),
+        );
     }
 
     let heirs: FxHashSet<Ix> = successors.values().copied().collect();
@@ -70,75 +86,114 @@ pub(super) fn classify(comparison: &Comparison, doubts: &Doubts) -> Vec<Edit> {
     edits
 }
 
-/// A symbol's namespace and package name.
-pub(super) fn home(symbol: &Symbol) -> (&str, &str) {
-    (symbol.namespace(), &symbol.package)
+/// Where a symbol's name is its own.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Residence<'a> {
+    namespace: &'a str,
+    package: &'a str,
 }
 
-type Move<'a> = ((&'a str, &'a str), (&'a str, &'a str));
+pub(super) fn residence(symbol: &Symbol) -> Residence<'_> {
+    Residence {
+        namespace: symbol.namespace(),
+        package: &symbol.package,
+    }
+}
+
+/// From the first to the second.
+type Move<'a> = (Residence<'a>, Residence<'a>);
 
 fn moved_packages<'a>(comparison: &Comparison<'a>, successors: &Successors) -> FxHashSet<Move<'a>> {
     let packages = successors
         .iter()
         .filter(|&(&old, _)| comparison.latest(old).is_namespace());
     packages
-        .map(|(&old, &new)| (home(comparison.latest(old)), home(comparison.latest(new))))
+        .map(|(&old, &new)| {
+            (
+                residence(comparison.latest(old)),
+                residence(comparison.latest(new)),
+            )
+        })
         .collect()
 }
 
-/// The change to a symbol that kept its name and package.
-fn edited(from: Ix, old: &Symbol, node: Ix, new: &Symbol) -> Option<Edit> {
-    let kind = if new.is_namespace() {
-        // Its declarations tell of all but its top-level statements.
-        (old.hashes.body != new.hashes.body).then_some(ChangeKind::Body)?
-    } else if old.kind != new.kind || old.hashes.header != new.hashes.header {
-        ChangeKind::Signature
-    } else if old.hashes.body != new.hashes.body {
-        ChangeKind::Body
-    } else if old.path != new.path {
-        ChangeKind::Moved
-    } else if old.hashes.comment != new.hashes.comment {
-        ChangeKind::Comment
-    } else {
-        return None;
-    };
-
-    let from = (from != node || old.path != new.path).then_some(from);
-    let rewritten = matches!(kind, ChangeKind::Signature | ChangeKind::Body);
-    Some(Edit {
-        kind,
-        node,
-        from,
-        folded: false,
-        rewritten,
-    })
+/// A symbol as it was at `from`, and as it is at `node`.
+#[derive(Clone, Copy)]
+struct Versions<'a> {
+    from: Ix,
+    old: &'a Symbol,
+    node: Ix,
+    new: &'a Symbol,
 }
 
-/// The change from one symbol to its successor.
-fn succeeded(from: Ix, old: &Symbol, node: Ix, new: &Symbol, with_package: bool) -> Option<Edit> {
-    let own = edited(from, old, node, new);
-    let rewritten = own.is_some_and(|edit| edit.rewritten);
-    let edit = |kind, folded| {
+impl Versions<'_> {
+    /// The change to a symbol that kept its name and package.
+    fn edited(self) -> Option<Edit> {
+        let Self {
+            from,
+            old,
+            node,
+            new,
+        } = self;
+
+        let kind = if new.is_namespace() {
+            // Its declarations tell of all but its top-level statements.
+            (old.hashes.body != new.hashes.body).then_some(ChangeKind::Body)?
+        } else if old.kind != new.kind || old.hashes.header != new.hashes.header {
+            ChangeKind::Signature
+        } else if old.hashes.body != new.hashes.body {
+            ChangeKind::Body
+        } else if old.path != new.path {
+            ChangeKind::Moved
+        } else if old.hashes.comment != new.hashes.comment {
+            ChangeKind::Comment
+        } else {
+            return None;
+        };
+
+        let from = (from != node || old.path != new.path).then_some(from);
+        let rewritten = matches!(kind, ChangeKind::Signature | ChangeKind::Body);
         Some(Edit {
             kind,
             node,
-            from: Some(from),
-            folded,
+            from,
+            folded: false,
             rewritten,
         })
-    };
+    }
 
-    if old.name != new.name {
-        edit(ChangeKind::Renamed, false)
-    } else if new.is_namespace() {
-        edit(ChangeKind::Moved, false)
-    } else if with_package {
-        own.filter(|_| rewritten).or(edit(ChangeKind::Moved, true))
-    } else if home(old) != home(new) {
-        edit(ChangeKind::Moved, false)
-    } else {
-        // Only its id differs, as when it gains a twin under another build constraint.
-        own.or(edit(ChangeKind::Moved, true))
+    /// The change from one symbol to its successor.
+    fn succeeded(self, with_package: bool) -> Option<Edit> {
+        let Self {
+            from,
+            old,
+            node,
+            new,
+        } = self;
+        let own = self.edited();
+        let rewritten = own.is_some_and(|edit| edit.rewritten);
+        let edit = |kind, folded| {
+            Some(Edit {
+                kind,
+                node,
+                from: Some(from),
+                folded,
+                rewritten,
+            })
+        };
+
+        if old.name != new.name {
+            edit(ChangeKind::Renamed, false)
+        } else if new.is_namespace() {
+            edit(ChangeKind::Moved, false)
+        } else if with_package {
+            own.filter(|_| rewritten).or(edit(ChangeKind::Moved, true))
+        } else if residence(old) != residence(new) {
+            edit(ChangeKind::Moved, false)
+        } else {
+            // Only its id differs, as when it gains a twin under another build constraint.
+            own.or(edit(ChangeKind::Moved, true))
+        }
     }
 }
 

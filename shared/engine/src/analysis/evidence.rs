@@ -7,16 +7,17 @@ use smol_str::SmolStr;
 use super::modules::Touched;
 use super::stale::StaleMention;
 use super::survey::Files;
-use super::table::{Row, SymbolTable};
 use super::test_run::TestRun;
 use super::widened::Widened;
 use crate::graph::Symbol;
+use crate::graph::table::{Row, SymbolTable};
+use crate::language::Shapes;
 
 /// Equal changes give equal bytes. The default is the evidence of no change at all.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Evidence {
     pub(super) symbols: SymbolTable,
-    pub(super) changes: Vec<Change>,
+    pub(super) changes: Vec<StoredChange>,
     pub(super) breaks: Vec<Break>,
     pub(super) broken_uses: Vec<BrokenUse>,
     pub(super) notices: Vec<Notice>,
@@ -33,14 +34,14 @@ pub struct Evidence {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) struct Change {
+pub(super) struct StoredChange {
     pub symbol: Row,
     pub kind: ChangeKind,
     pub from: Option<Row>,
     /// Kept for a symbol's history, and left out of the analysis.
     pub folded: bool,
-    /// Before and after, if they differ.
-    pub signatures: Option<(SmolStr, SmolStr)>,
+    /// Only if they differ.
+    pub signatures: Option<Shapes>,
     pub extends_api: bool,
 }
 
@@ -102,21 +103,13 @@ impl Evidence {
 
     /// Every changed symbol, those that the analysis folds into one finding included.
     pub fn history(&self) -> Vec<HistoryEntry> {
-        let symbols = if self.changes.is_empty() {
-            Vec::new()
-        } else {
-            self.symbols.symbols()
-        };
-        let entry = |change: &Change| {
-            let id = &symbols[change.symbol.index()].id;
-            let from = change
-                .from
-                .map(|row| &symbols[row.index()].id)
-                .filter(|&from| from != id);
+        let id_of = self.symbols.ids();
+        let entry = |change: &StoredChange| {
+            let id = id_of(change.symbol);
             HistoryEntry {
-                id: id.clone(),
+                from: change.from.map(&id_of).filter(|from| *from != id),
                 change: change.kind,
-                from: from.cloned(),
+                id,
             }
         };
         self.changes.iter().map(entry).collect()
@@ -159,7 +152,7 @@ impl Evidence {
     }
 
     /// The changes that the analysis lists.
-    pub(super) fn findings(&self) -> impl Iterator<Item = &Change> {
+    pub(super) fn findings(&self) -> impl Iterator<Item = &StoredChange> {
         self.changes.iter().filter(|change| !change.folded)
     }
 }

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
+use super::breaks::UsedBreak;
 use super::comparison::Comparison;
 use super::doubt::Doubts;
 use super::edits::{self, Edit};
@@ -19,7 +20,7 @@ use super::unseen::Unseen;
 use super::widened::Widened;
 use super::{breaks, origins, stale, untested, walk};
 use crate::graph::{Ix, Symbol, Traits, View};
-use crate::language::{ApiBreak, Findings, Inquiry};
+use crate::language::{Findings, Inquiry, Shapes};
 use crate::{Engine, Transition};
 
 /// How many dependents the evidence of one commit lists. Their number is always exact.
@@ -38,10 +39,9 @@ pub(super) struct Gathered {
     pub edits: Vec<Edit>,
     /// The edited declarations that are new to the public API.
     pub extending: FxHashSet<Ix>,
-    /// Each with its users, and whether the change updated them.
-    pub breaks: Vec<(ApiBreak, Vec<(Ix, bool)>)>,
+    pub breaks: Vec<UsedBreak>,
     pub exported_as: FxHashMap<Ix, SmolStr>,
-    pub signatures: FxHashMap<Ix, (SmolStr, SmolStr)>,
+    pub signatures: FxHashMap<Ix, Shapes>,
     pub reach: Reach,
     pub selection: Selection,
     pub widened: Widened,
@@ -73,28 +73,10 @@ impl Evidence {
             units: &units,
         };
 
-        let mut modules = Tally::new(engine, survey.reported());
-        let mut findings = survey.findings(&edits);
-        rules.sift(&comparison, &mut findings);
-        findings.unjudged.extend(rules.put_out_of_sight());
-        modules.add(&comparison, &findings, |path, _| engine.module_of(path));
-        for session in engine.sessions.iter() {
-            let mut own = session.findings(&inquiry);
-            own.breaks.retain(|found| !doubts.may_explain(found));
-            rules.sift(&comparison, &mut own);
-            modules.add(&comparison, &own, |path, semver| match semver {
-                Semver::Major => session.module_broken_at(path),
-                _ => session.module_of(path),
-            });
-            findings.absorb(own);
-        }
-        findings.notices.extend(rules.notice());
-        findings
-            .unjudged
-            .retain(|found| !rules.accepts_unjudged(&found.file));
+        let (findings, modules) = findings_by_module(&inquiry, &survey, &doubts);
         fold_adapted(&mut edits, &findings);
 
-        let search = stale::Search {
+        let search = stale::StaleSearch {
             comparison: &comparison,
             edits: &edits,
             doubts: &doubts,
@@ -151,6 +133,32 @@ impl Evidence {
             ..gathered.pack(&comparison, &rules)
         }
     }
+}
+
+/// What the languages' depths and rules say, less what is in doubt or against the policy.
+fn findings_by_module(inquiry: &Inquiry, survey: &Survey, doubts: &Doubts) -> (Findings, Tally) {
+    let (engine, comparison, rules) = (inquiry.engine, inquiry.comparison, survey.rules);
+
+    let mut modules = Tally::new(engine, survey.reported());
+    let mut findings = survey.findings(inquiry.edits);
+    rules.sift(comparison, &mut findings);
+    findings.unjudged.extend(rules.put_out_of_sight());
+    modules.add(comparison, &findings, |path, _| engine.module_of(path));
+    for session in engine.sessions.iter() {
+        let mut own = session.findings(inquiry);
+        own.breaks.retain(|found| !doubts.may_explain(found));
+        rules.sift(comparison, &mut own);
+        modules.add(comparison, &own, |path, semver| match semver {
+            Semver::Major => session.module_broken_at(path),
+            _ => session.module_of(path),
+        });
+        findings.absorb(own);
+    }
+    findings.notices.extend(rules.notice());
+    findings
+        .unjudged
+        .retain(|found| !rules.accepts_unjudged(&found.file));
+    (findings, modules)
 }
 
 fn in_order<T: Ord>(items: Vec<T>) -> Vec<T> {

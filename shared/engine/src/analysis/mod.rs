@@ -22,7 +22,7 @@ mod selection;
 mod stale;
 mod summary;
 mod survey;
-mod table;
+
 mod test_run;
 mod units;
 mod unseen;

@@ -71,5 +71,11 @@ pub(super) fn of_tests(comparison: &Comparison, changed: &[Ix]) -> Vec<Ix> {
     let rebound = edges
         .filter(|edge| is_use(edge.relation))
         .map(|edge| edge.from);
-    changed.iter().copied().chain(rebound).unique().collect()
+    changed
+        .iter()
+        .copied()
+        .chain(rebound)
+        .sorted_unstable()
+        .dedup()
+        .collect()
 }

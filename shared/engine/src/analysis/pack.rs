@@ -2,17 +2,18 @@
 
 use codewake_contracts::analysis::ChangeKind;
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
-use smol_str::SmolStr;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::breaks::UsedBreak;
 use super::comparison::Comparison;
 use super::edits::Edit;
-use super::evidence::{Break, Change, Evidence, Impact, Tests};
+use super::evidence::{Break, Evidence, Impact, StoredChange, Tests};
 use super::gather::Gathered;
 use super::impact::{self, Reach};
 use super::rules::Rules;
-use super::table::{Row, SymbolTable};
+use crate::graph::table::{Row, SymbolTable};
 use crate::graph::{Ix, Symbol};
+use crate::language::Shapes;
 
 /// A node on one side of the change.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -31,7 +32,7 @@ impl Gathered {
     pub fn pack(self, comparison: &Comparison, rules: &Rules) -> Evidence {
         let (symbols, rows) = self.tabulate(comparison);
 
-        let changes = self.edits.iter().map(|edit| Change {
+        let changes = self.edits.iter().map(|edit| StoredChange {
             symbol: rows.latest(edit.node),
             kind: edit.kind,
             from: edit.from.map(|from| rows.former(from)),
@@ -41,31 +42,34 @@ impl Gathered {
                 .filter(|_| edit.kind == ChangeKind::Signature),
             extends_api: self.extending.contains(&edit.node),
         });
-        let breaks = self.breaks.into_iter().map(|(found, users)| Break {
-            symbol: rows.former(found.node),
-            exported_as: self.exported_as.get(&found.node).cloned(),
-            accepted: comparison.before(found.node).is_some_and(|old| {
-                let name = self
-                    .exported_as
-                    .get(&found.node)
-                    .unwrap_or(&old.name)
-                    .clone();
-                rules.accepts_break(&Symbol {
-                    name,
-                    ..old.clone()
-                })
-            }),
-            rule: found.rule.name.into(),
-            reason: found.reason,
-            old: found.old,
-            new: found.new,
-            import_path: found.import_path,
-            users: users
-                .into_iter()
-                .map(|(user, updated)| (rows.latest(user), updated))
-                .sorted()
-                .collect(),
-        });
+        let breaks = self
+            .breaks
+            .into_iter()
+            .map(|UsedBreak { found, users }| Break {
+                symbol: rows.former(found.node),
+                exported_as: self.exported_as.get(&found.node).cloned(),
+                accepted: comparison.before(found.node).is_some_and(|old| {
+                    let name = self
+                        .exported_as
+                        .get(&found.node)
+                        .unwrap_or(&old.name)
+                        .clone();
+                    rules.accepts_break(&Symbol {
+                        name,
+                        ..old.clone()
+                    })
+                }),
+                rule: found.rule.name.into(),
+                reason: found.reason,
+                old: found.old,
+                new: found.new,
+                import_path: found.import_path,
+                users: users
+                    .into_iter()
+                    .map(|user| (rows.latest(user.node), user.is_updated))
+                    .sorted()
+                    .collect(),
+            });
 
         let mut selected = vec![false; rows.rows.len()];
         for &test in &self.selection.tests {
@@ -98,7 +102,7 @@ impl Gathered {
         let users = self
             .breaks
             .iter()
-            .flat_map(|(_, users)| users.iter().map(|&(user, _)| user));
+            .flat_map(|used| used.users.iter().map(|user| user.node));
         let reached = self
             .reach
             .nearest
@@ -110,7 +114,7 @@ impl Gathered {
         let mut with_signature: FxHashMap<Version, bool> =
             others.map(|node| (latest(node), false)).collect();
 
-        let broken = self.breaks.iter().map(|(found, _)| found.node);
+        let broken = self.breaks.iter().map(|used| used.found.node);
         let formers = broken.chain(self.edits.iter().filter_map(|edit| edit.from));
         with_signature.extend(formers.map(|node| (former(comparison, node), true)));
         with_signature.extend(self.edits.iter().map(|edit| (latest(edit.node), true)));
@@ -123,7 +127,7 @@ impl Gathered {
             .into_iter()
             .map(|(version, signed)| (symbol(version), version, signed));
         let mut by_file = entries
-            .into_group_map_by(|&(symbol, ..)| symbol.path.as_str())
+            .into_group_map_by_with_hasher(|&(symbol, ..)| symbol.path.as_str(), FxBuildHasher)
             .into_iter()
             .collect_vec();
         by_file.sort_unstable_by_key(|&(path, _)| path);
@@ -172,10 +176,13 @@ impl Rows<'_, '_> {
     }
 }
 
-fn signatures(comparison: &Comparison, edit: &Edit) -> Option<(SmolStr, SmolStr)> {
+fn signatures(comparison: &Comparison, edit: &Edit) -> Option<Shapes> {
     let old = &comparison.before(edit.from.unwrap_or(edit.node))?.signature;
     let new = &comparison.after(edit.node)?.signature;
-    (old != new).then(|| (old.clone(), new.clone()))
+    (old != new).then(|| Shapes {
+        old: old.clone(),
+        new: new.clone(),
+    })
 }
 
 fn latest(node: Ix) -> Version {

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use codewake_contracts::analysis::{Notice, NoticeKind, Owner, Unjudged};
 use codewake_contracts::is_markdown;
 use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
 use super::comparison::Comparison;
 use super::wording::joined;
@@ -82,9 +83,10 @@ impl<'a> Rules<'a> {
                 && !self.older.promises_nothing(path)
         };
         (self.transition.files.iter())
-            .filter(|file| file.before.is_some() && file.before != file.after)
             .filter(|file| file.claim().is_some_and(|it| it.role == Role::Source))
             .filter(move |file| is_hidden(&file.path))
+            // Last, because it encodes both versions.
+            .filter(|file| file.before.is_some() && file.before != file.after)
             .map(|file| Unjudged {
                 file: file.path.to_string(),
                 reason: "The same change marks it as vendored, so its edit was not read."
@@ -131,11 +133,8 @@ impl<'a> Rules<'a> {
         };
 
         let mut owned: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-        for file in files
-            .filter(|file| !is_markdown(file))
-            .sorted_unstable()
-            .dedup()
-        {
+        let files = files.unique_with_hasher(FxBuildHasher);
+        for file in files.filter(|file| !is_markdown(file)).sorted_unstable() {
             for owner in owners.of(file).iter().unique() {
                 owned.entry(owner).or_default().push(file.to_owned());
             }

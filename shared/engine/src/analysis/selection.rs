@@ -107,8 +107,7 @@ pub(super) fn select<'a, V: View>(
     whole.extend(units.linking_nodes(initializers).intersection(&linked));
     tests.retain(|&test| {
         let unit = walk::namespace(view, test);
-        let is_removed = view.find(view.id(test)).is_none();
-        linked.contains(unit) && !whole.contains(unit) && !is_removed
+        linked.contains(unit) && !whole.contains(unit) && !view.is_removed(test)
     });
 
     // Any one test shows that its unit does not compile.

@@ -5,10 +5,10 @@ use codewake_contracts::graph::NodeKind;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::evidence::{Change, Evidence};
-use super::table::{Row, SymbolTable};
+use super::evidence::{Evidence, StoredChange};
 use super::wording::{counted, joined, listed};
 use crate::graph::Traits;
+use crate::graph::table::{Row, SymbolTable};
 
 /// Each verb with the changes that it tells of, weightiest first.
 const VERBS: [(&str, &[ChangeKind]); 5] = [
@@ -61,7 +61,7 @@ fn code_clauses(evidence: &Evidence) -> Vec<String> {
     let code = evidence
         .findings()
         .filter(|change| change.kind != ChangeKind::Comment);
-    let (in_tests, changes): (Vec<&Change>, Vec<&Change>) =
+    let (in_tests, changes): (Vec<&StoredChange>, Vec<&StoredChange>) =
         code.partition(|change| symbols.traits(change.symbol).contains(Traits::TEST));
 
     // Tests are named only when nothing else changed.
@@ -73,7 +73,7 @@ fn code_clauses(evidence: &Evidence) -> Vec<String> {
     let broken: FxHashSet<&str> = (evidence.breaks.iter())
         .map(|found| symbols.name(found.symbol))
         .collect();
-    let obscurity = |change: &Change| {
+    let obscurity = |change: &StoredChange| {
         let was = symbols.name(change.from.unwrap_or(change.symbol));
         let traits = symbols.traits(change.symbol);
         (
@@ -156,8 +156,8 @@ fn other_clauses(evidence: &Evidence) -> Vec<String> {
     [source, rearranged, rest].into_iter().flatten().collect()
 }
 
-fn subjects(symbols: &SymbolTable, changes: &[&Change]) -> String {
-    let name = |change: &&Change| {
+fn subjects(symbols: &SymbolTable, changes: &[&StoredChange]) -> String {
+    let name = |change: &&StoredChange| {
         let name = spoken(symbols, change.symbol);
         let package = if symbols.kind(change.symbol) == NodeKind::Package {
             "package "

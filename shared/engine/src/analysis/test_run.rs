@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 
 use super::walk;
 use crate::graph::{Ix, Relation, View};
-use crate::language::{Filter, Languages, Runner};
+use crate::language::{Languages, Runner, TestFilter};
 use crate::path;
 
 /// The test files of one unit that one command runs.
@@ -99,7 +99,7 @@ impl TestRun {
         for (Self { runner, whole, .. }, names) in runs.iter().zip(names) {
             let command = match (whole, names.is_empty()) {
                 (false, true) => continue,
-                _ if runner.filter == Filter::None && runner.tags.is_empty() => {
+                _ if runner.filter == TestFilter::None && runner.tags.is_empty() => {
                     unfiltered.push(runner);
                     continue;
                 }

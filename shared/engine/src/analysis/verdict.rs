@@ -10,11 +10,11 @@ use serde::{Deserialize, Serialize};
 use super::evidence::Evidence;
 use super::modules::Touched;
 use super::stale::StaleMention;
-use super::table::Row;
 use super::test_run::TestRun;
 use super::wording::{counted, listed};
 use super::{risk, summary};
 use crate::graph::Symbol;
+use crate::graph::table::Row;
 
 /// What a list of commits shows of each. The long lists stay in the [`Evidence`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,14 +63,14 @@ impl Verdict {
         let changes = evidence.findings().map(|change| {
             let signatures = change.signatures.as_ref();
             let mut symbol = node(change.symbol);
-            if let Some((_, new)) = signatures {
-                symbol.signature = Some(new.to_string());
+            if let Some(shapes) = signatures {
+                symbol.signature = Some(shapes.new.to_string());
             }
             SymbolChange {
                 symbol,
                 change: change.kind,
                 from: change.from.map(node),
-                old_signature: signatures.map(|(old, _)| old.to_string()),
+                old_signature: signatures.map(|shapes| shapes.old.to_string()),
                 extends_api: change.extends_api,
             }
         });

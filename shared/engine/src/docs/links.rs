@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::Tree;
 use super::document::{Base, Link};
 use super::index::Lookups;
-use super::nodes::Page;
+use super::nodes::DocPage;
 use super::pages::{Pages, site_name, without_extension};
 use crate::facts::Facts;
 use crate::graph::{Key, Relation, Symbol, Traits};
@@ -44,40 +44,40 @@ pub(super) enum Destination {
 }
 
 /// What a path leads to, before its fragment is looked at.
-enum Place<'a> {
-    Page(&'a Page),
+enum Location<'a> {
+    Page(&'a DocPage),
     Code(Key),
     Elsewhere,
     Nothing(Option<String>),
 }
 
-impl Place<'_> {
+impl Location<'_> {
     fn exists(&self) -> bool {
         !matches!(self, Self::Nothing(_))
     }
 }
 
-pub(super) struct Links<'a> {
+pub(super) struct LinkResolver<'a> {
     pub pages: &'a Pages,
     pub tree: &'a Tree<'a>,
     pub lookups: &'a Lookups<'a>,
 }
 
-impl<'a> Links<'a> {
-    pub fn resolve(&self, from: &'a Page, link: &Link) -> Destination {
+impl<'a> LinkResolver<'a> {
+    pub fn resolve(&self, from: &'a DocPage, link: &Link) -> Destination {
         match self.locate(from, link) {
-            Place::Page(page) => match self.node_in(page, link) {
+            Location::Page(page) => match self.node_in(page, link) {
                 Some(key) => Destination::Node(Relation::Links, key),
                 None => Destination::LacksFragment(page.key, page.surely_lacks(link)),
             },
-            Place::Code(key) => Destination::Node(Relation::Mentions, key),
-            Place::Elsewhere => Destination::Elsewhere,
-            Place::Nothing(path) => Destination::Unknown(path),
+            Location::Code(key) => Destination::Node(Relation::Mentions, key),
+            Location::Elsewhere => Destination::Elsewhere,
+            Location::Nothing(path) => Destination::Unknown(path),
         }
     }
 
     /// A page has the headings of those that it includes.
-    fn node_in(&self, page: &'a Page, link: &Link) -> Option<Key> {
+    fn node_in(&self, page: &'a DocPage, link: &Link) -> Option<Key> {
         let Some(fragment) = &link.fragment else {
             return Some(page.key);
         };
@@ -89,7 +89,7 @@ impl<'a> Links<'a> {
                 return Some(key);
             }
             for (include, _) in page.includes.iter().zip(&mut budget) {
-                if let Place::Page(included) = self.locate(page, include) {
+                if let Location::Page(included) = self.locate(page, include) {
                     pending.push(included);
                 }
             }
@@ -97,15 +97,15 @@ impl<'a> Links<'a> {
         None
     }
 
-    fn locate(&self, from: &'a Page, link: &Link) -> Place<'a> {
+    fn locate(&self, from: &'a DocPage, link: &Link) -> Location<'a> {
         let (directory, written) = (path::directory(&from.path), link.path.as_str());
         let from_above =
             |written| path::ancestors(directory).map(move |base| self.at(base, written, link));
 
         match &link.base {
-            _ if written.is_empty() => Place::Page(from),
+            _ if written.is_empty() => Location::Page(from),
             Base::Repository(address) if self.is_own(address) => self.at("", written, link),
-            Base::Repository(_) => Place::Elsewhere,
+            Base::Repository(_) => Location::Elsewhere,
             Base::Include => first_of(from_above(written)),
             Base::Site => {
                 let pages = from_above(written).chain(from_above(without_extension(written)));
@@ -113,23 +113,23 @@ impl<'a> Links<'a> {
             }
             // A site's root may be any directory above the page.
             Base::Document if written.starts_with('/') => {
-                let in_site = from_above(written).filter(|it| matches!(it, Place::Page(_)));
+                let in_site = from_above(written).filter(|it| matches!(it, Location::Page(_)));
                 first_of(iter::once(self.at("", written, link)).chain(in_site))
             }
             // A site may serve `a/b.md` as `a/b/`, and then its own addresses start from there.
             Base::Document => {
                 let served = (!is_markdown(written)).then(|| without_extension(&from.path));
                 let in_site = served.into_iter().map(|base| self.at(base, written, link));
-                let in_site = in_site.filter(|it| matches!(it, Place::Page(_)));
+                let in_site = in_site.filter(|it| matches!(it, Location::Page(_)));
                 first_of(iter::once(self.at(directory, written, link)).chain(in_site))
             }
         }
     }
 
-    fn by_name(&self, written: &str) -> Option<Place<'a>> {
+    fn by_name(&self, written: &str) -> Option<Location<'a>> {
         let name = Some(site_name(written)).filter(|_| !written.contains('/'))?;
         self.lookups.watch(name);
-        self.pages.only_one_named(name).map(Place::Page)
+        self.pages.only_one_named(name).map(Location::Page)
     }
 
     /// A tree does not say where it is hosted, but its root module is usually named after that.
@@ -149,9 +149,9 @@ impl<'a> Links<'a> {
     }
 
     /// What `written`, which is the path of `link` or a form of it, leads to from `base`.
-    fn at(&self, base: &str, written: &str, link: &Link) -> Place<'a> {
+    fn at(&self, base: &str, written: &str, link: &Link) -> Location<'a> {
         let Some(target) = path::join(base, written) else {
-            return Place::Nothing(None);
+            return Location::Nothing(None);
         };
 
         for suffix in PAGE_SUFFIXES {
@@ -170,15 +170,17 @@ impl<'a> Links<'a> {
             .filter(is_there)
             .min_by_key(|symbol| (symbol.traits.contains(Traits::TEST), &symbol.id));
         match code {
-            Some(symbol) => Place::Code(symbol.key()),
-            None if self.is_or_is_behind_file(&target) => Place::Elsewhere,
-            None if link.fragment.is_none() && self.tree.has_directory(&target) => Place::Elsewhere,
-            None => Place::Nothing(Some(target)),
+            Some(symbol) => Location::Code(symbol.key()),
+            None if self.is_or_is_behind_file(&target) => Location::Elsewhere,
+            None if link.fragment.is_none() && self.tree.has_directory(&target) => {
+                Location::Elsewhere
+            }
+            None => Location::Nothing(Some(target)),
         }
     }
 
     /// `None` unless a file that is named as a document is stands at `file`.
-    fn document_at(&self, file: &str) -> Option<Place<'a>> {
+    fn document_at(&self, file: &str) -> Option<Location<'a>> {
         self.lookups.watch(file);
         let mut facts = self.tree.files.get(file).filter(|_| is_markdown(file))?;
         let mut file = file.to_owned();
@@ -196,11 +198,15 @@ impl<'a> Links<'a> {
             facts = match self.tree.files.get(next.as_str()) {
                 Some(facts) => facts,
                 None if self.is_or_is_behind_file(&next) => break,
-                None => return Some(Place::Nothing(Some(next))),
+                None => return Some(Location::Nothing(Some(next))),
             };
             file = next;
         }
-        Some(self.pages.get(&file).map_or(Place::Elsewhere, Place::Page))
+        Some(
+            self.pages
+                .get(&file)
+                .map_or(Location::Elsewhere, Location::Page),
+        )
     }
 
     /// A file where the path has a directory is a symbolic link or a submodule.
@@ -213,9 +219,9 @@ impl<'a> Links<'a> {
 }
 
 /// The first place that exists, or else the first that was tried inside the repository.
-fn first_of<'a>(places: impl Iterator<Item = Place<'a>>) -> Place<'a> {
-    let places = places.filter(|place| !matches!(place, Place::Nothing(None)));
+fn first_of<'a>(places: impl Iterator<Item = Location<'a>>) -> Location<'a> {
+    let places = places.filter(|place| !matches!(place, Location::Nothing(None)));
     places
-        .find_or_first(Place::exists)
-        .unwrap_or(Place::Nothing(None))
+        .find_or_first(Location::exists)
+        .unwrap_or(Location::Nothing(None))
 }

@@ -19,21 +19,22 @@ use std::sync::Arc;
 
 use codewake_contracts::graph::NodeKind;
 use document::Document;
+use index::{Index, Lookups};
+use itertools::Itertools;
+use links::{LinkResolver, OWN_NAMES};
+pub use loose_end::LooseEnd;
+use nodes::DocPage;
+pub use nodes::{document_id, section_id};
+use page_linker::{LinkedPage, Loss, PageLinker, Targets};
+use pages::{Pages, site_name};
 use rustc_hash::{FxHashMap, FxHashSet};
+use saving::Dormant;
 use smol_str::{SmolStr, format_smolstr};
 
 use crate::facts::Facts;
 use crate::graph::{Edge, Graph, Key, Relation, Symbol};
 use crate::language::Languages;
 use crate::{FileChange, Lazy, path};
-use index::{Index, Lookups};
-use links::{Links, OWN_NAMES};
-pub use loose_end::LooseEnd;
-use nodes::Page;
-pub use nodes::{document_id, section_id};
-use page_linker::{Linked, Loss, PageLinker, Targets};
-use pages::{Pages, site_name};
-use saving::Dormant;
 
 /// A mention or link that is still written in a document, though what it pointed at is gone.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,7 +81,7 @@ pub struct Docs {
     /// What the references of each document pointed at when it was last linked.
     targets: FxHashMap<SmolStr, Targets>,
     /// The documents that were set since the last link, each as it was before.
-    edited: FxHashMap<SmolStr, Option<Lazy<Page>>>,
+    edited: FxHashMap<SmolStr, Option<Lazy<DocPage>>>,
     index: Index,
     root_modules: Vec<SmolStr>,
     /// The documents that ever looked each thing up. One too many costs only a needless relink.
@@ -94,7 +95,7 @@ impl Docs {
     /// Adds, replaces or removes the document at `path`. The graph follows at the next link.
     pub fn set(&mut self, path: &SmolStr, document: Option<Arc<Lazy<Document>>>) {
         self.wake(path);
-        let page = document.map(|document| Page::later(path, document));
+        let page = document.map(|document| DocPage::later(path, document));
         let old = self.pages.set(path, page);
         self.edited.entry(path.clone()).or_insert(old);
     }
@@ -164,7 +165,8 @@ impl Docs {
                 .get(path)
                 .and_then(|page| departed.get(&page.hash()));
             if let Some([targets]) = same.map(Vec::as_slice) {
-                self.targets.insert(path.clone(), targets.clone());
+                self.targets
+                    .insert(path.clone(), targets.for_another_path());
             }
         }
         edited.into_keys().collect()
@@ -179,24 +181,31 @@ impl Docs {
     ) -> Vec<Loss> {
         let page = self.pages.get(path).expect("a page that is there");
         let lookups = Lookups::new(&self.index, graph);
+        let mut before = self.targets.remove(path).unwrap_or_default();
+        let watched_before = mem::take(&mut before.watched);
+
         let linker = PageLinker {
-            links: Links {
+            links: LinkResolver {
                 pages: &self.pages,
                 tree,
                 lookups: &lookups,
             },
             page,
-            before: self.targets.remove(path).unwrap_or_default(),
+            before,
             removed,
         };
-        let Linked {
+        let LinkedPage {
             mut targets,
             mut edges,
             losses,
             loose_ends,
         } = linker.run();
 
-        targets.watched = lookups.into_watched().into_iter().collect();
+        targets.watched = lookups
+            .into_watched()
+            .into_iter()
+            .sorted_unstable()
+            .collect();
         for (id, line) in loose_ends {
             let key = Key::of(&id);
             graph.require(key, || {
@@ -205,12 +214,17 @@ impl Docs {
             edges.push(Edge::new(Relation::Unresolved, key, line));
         }
         page.put(graph, edges);
-        self.remember(path, targets);
+        self.remember(path, targets, &watched_before);
         losses
     }
 
-    fn remember(&mut self, path: &SmolStr, targets: Targets) {
-        for &key in &targets.watched {
+    /// `known` are sorted, and are what the document is a watcher of already.
+    fn remember(&mut self, path: &SmolStr, targets: Targets, known: &[Key]) {
+        for &key in targets
+            .watched
+            .iter()
+            .filter(|key| known.binary_search(key).is_err())
+        {
             self.watchers.entry(key).or_default().insert(path.clone());
         }
         self.targets.insert(path.clone(), targets);

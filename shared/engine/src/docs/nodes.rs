@@ -4,12 +4,12 @@ use std::hash::BuildHasher;
 use std::iter;
 use std::sync::{Arc, OnceLock};
 
-use crate::docs::document::{Base, Document, Link};
 use codewake_contracts::graph::NodeKind;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smol_str::{SmolStr, format_smolstr};
 
 use crate::Lazy;
+use crate::docs::document::{Base, Document, Link};
 use crate::graph::{Edge, Graph, Hashes, Key, Relation, Symbol};
 
 pub fn document_id(path: &str) -> SmolStr {
@@ -21,7 +21,7 @@ pub fn section_id(path: &str, slug: &str) -> SmolStr {
 }
 
 /// A document at a path.
-pub(super) struct Page {
+pub(super) struct DocPage {
     pub path: SmolStr,
     pub document: Arc<Lazy<Document>>,
     pub key: Key,
@@ -34,7 +34,7 @@ pub(super) struct Page {
     pub includes: Vec<Link>,
 }
 
-impl Page {
+impl DocPage {
     pub fn later(path: &SmolStr, document: Arc<Lazy<Document>>) -> Lazy<Self> {
         let path = path.clone();
         Lazy::new(move || Self::new(&path, document.clone()))

@@ -7,9 +7,9 @@ use smol_str::SmolStr;
 
 use super::LooseEnd;
 use super::document::{Base, Link, Step};
-use super::links::{Destination, Links};
+use super::links::{Destination, LinkResolver};
 use super::mentions::{Mentions, Miss};
-use super::nodes::Page;
+use super::nodes::DocPage;
 use crate::graph::{Edge, Key, Relation};
 use crate::path;
 
@@ -18,8 +18,18 @@ use crate::path;
 pub(super) struct Targets {
     mentions: FxHashMap<(Option<SmolStr>, Vec<Step>), Vec<Key>>,
     links: FxHashMap<SmolStr, Key>,
-    /// All that it looked up.
+    /// All that it looked up, sorted.
     pub watched: Vec<Key>,
+}
+
+impl Targets {
+    /// For a document that has moved, and has yet to look anything up from there.
+    pub fn for_another_path(&self) -> Self {
+        Self {
+            watched: Vec::new(),
+            ..self.clone()
+        }
+    }
 }
 
 /// A reference that lost its target.
@@ -30,7 +40,7 @@ pub(super) struct Loss {
 }
 
 #[derive(Default)]
-pub(super) struct Linked {
+pub(super) struct LinkedPage {
     pub targets: Targets,
     /// Each edge's offset is still its line in the file.
     pub edges: Vec<Edge>,
@@ -40,16 +50,16 @@ pub(super) struct Linked {
 }
 
 pub(super) struct PageLinker<'a> {
-    pub links: Links<'a>,
-    pub page: &'a Page,
+    pub links: LinkResolver<'a>,
+    pub page: &'a DocPage,
     pub before: Targets,
     /// The paths that the change removed.
     pub removed: &'a FxHashMap<Key, &'a str>,
 }
 
 impl PageLinker<'_> {
-    pub fn run(&self) -> Linked {
-        let mut linked = Linked::default();
+    pub fn run(&self) -> LinkedPage {
+        let mut linked = LinkedPage::default();
         self.mentions(&mut linked);
         for link in &self.page.document.links {
             self.link(link, &mut linked);
@@ -57,8 +67,8 @@ impl PageLinker<'_> {
         linked
     }
 
-    fn mentions(&self, linked: &mut Linked) {
-        let Links { lookups, tree, .. } = self.links;
+    fn mentions(&self, linked: &mut LinkedPage) {
+        let LinkResolver { lookups, tree, .. } = self.links;
         let resolver = Mentions::new(lookups, tree.languages, path::directory(&self.page.path));
         let mut answers = FxHashMap::default();
 
@@ -96,7 +106,7 @@ impl PageLinker<'_> {
         }
     }
 
-    fn link(&self, link: &Link, linked: &mut Linked) {
+    fn link(&self, link: &Link, linked: &mut LinkedPage) {
         let (written, line) = (link.written(), link.line);
         let before = self.before.links.get(&written).copied();
 

@@ -7,18 +7,18 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use super::nodes::Page;
+use super::nodes::DocPage;
 use crate::{Lazy, path};
 
 #[derive(Default)]
 pub(super) struct Pages {
-    by_path: FxHashMap<SmolStr, Lazy<Page>>,
+    by_path: FxHashMap<SmolStr, Lazy<DocPage>>,
     by_name: FxHashMap<SmolStr, BTreeSet<SmolStr>>,
 }
 
 impl Pages {
     /// Adds, replaces or removes a page, and gives the one that was there.
-    pub fn set(&mut self, path: &str, page: Option<Lazy<Page>>) -> Option<Lazy<Page>> {
+    pub fn set(&mut self, path: &str, page: Option<Lazy<DocPage>>) -> Option<Lazy<DocPage>> {
         let namesakes = self.by_name.entry(site_name(path).into()).or_default();
         match page {
             Some(page) => {
@@ -32,7 +32,7 @@ impl Pages {
         }
     }
 
-    pub fn get(&self, path: &str) -> Option<&Page> {
+    pub fn get(&self, path: &str) -> Option<&DocPage> {
         self.by_path.get(path).map(|page| &**page)
     }
 
@@ -40,7 +40,7 @@ impl Pages {
         self.by_path.contains_key(path)
     }
 
-    pub fn only_one_named(&self, name: &str) -> Option<&Page> {
+    pub fn only_one_named(&self, name: &str) -> Option<&DocPage> {
         self.get(self.by_name.get(name)?.iter().exactly_one().ok()?)
     }
 }

@@ -6,21 +6,21 @@ use smol_str::SmolStr;
 
 use super::Docs;
 use super::index::Index;
-use super::nodes::Page;
+use super::nodes::DocPage;
 use crate::facts::Facts;
 use crate::graph::Key;
-use crate::link::{Filter, Lookup};
+use crate::link::{Lookup, LookupFilter};
 use crate::{FileChange, Saved};
 
 pub(super) struct Dormant {
-    watched: Filter,
+    watched: LookupFilter,
     saved: Saved,
 }
 
 impl Docs {
     pub(crate) fn save(&self, path: &str) -> Option<Saved> {
         let targets = self.targets.get(path)?;
-        let watched = Filter::of(targets.watched.iter().map(lookup));
+        let watched = LookupFilter::of(targets.watched.iter().map(lookup));
         Some(Saved::new(&watched, targets))
     }
 
@@ -35,7 +35,7 @@ impl Docs {
             if let Some(Facts::Document(document)) = after
                 && let Some(saved) = saved.remove(path)
             {
-                let page = Page::later(path, document.clone());
+                let page = DocPage::later(path, document.clone());
                 self.pages.set(path, Some(page));
 
                 let watched = saved.filter();
@@ -51,7 +51,7 @@ impl Docs {
 
     pub(super) fn wake(&mut self, path: &SmolStr) {
         if let Some(Dormant { saved, .. }) = self.dormant.remove(path) {
-            self.remember(path, saved.notes());
+            self.remember(path, saved.notes(), &[]);
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::{Arc, OnceLock};
@@ -29,7 +30,7 @@ pub trait Content: Serialize + DeserializeOwned + Send + Sync + 'static {
 type Value = Arc<dyn Any + Send + Sync>;
 
 /// Content that stays encoded until its language first asks for it.
-pub(super) struct Sealed {
+pub(super) struct Envelope {
     pub cover: Cover,
     /// Emptied as it is opened.
     encoded: Mutex<Encoded>,
@@ -72,7 +73,7 @@ impl Opened {
     }
 }
 
-impl Sealed {
+impl Envelope {
     pub fn new<T: Content>(content: T) -> Self {
         Self {
             cover: Cover {
@@ -119,30 +120,32 @@ impl Sealed {
     }
 }
 
-impl Serialize for Sealed {
+impl Serialize for Envelope {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         (&self.cover, ByteBuf::from(self.encode())).serialize(serializer)
     }
 }
 
-impl<'de> Deserialize<'de> for Sealed {
+impl<'de> Deserialize<'de> for Envelope {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let (cover, bytes) = <(Cover, ByteBuf)>::deserialize(deserializer)?;
         Ok(Self::unopened(cover, Encoded::Plain(bytes.into_vec())))
     }
 }
 
-impl PartialEq for Sealed {
+impl PartialEq for Envelope {
     fn eq(&self, other: &Self) -> bool {
         self.cover == other.cover && self.encode() == other.encode()
     }
 }
 
-impl fmt::Debug for Sealed {
+impl fmt::Debug for Envelope {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.cover.tag)
     }
 }
+
+const KEPT_BUFFER_BYTES: usize = 64 << 10;
 
 /// Syntax kept as bytes, a tenth of the tree's size, until the linker wants it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -154,7 +157,17 @@ pub struct Packed<T>(
 
 impl<T: Serialize + DeserializeOwned> Packed<T> {
     pub fn new(syntax: &T) -> Self {
-        Self(pack(syntax).into(), PhantomData)
+        thread_local! {
+            // Growing a new buffer for each declaration costs more than packing it.
+            static BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+        }
+        let mut buffer = postcard::to_extend(syntax, BUFFER.take()).expect("syntax is plain data");
+        let bytes = buffer.as_slice().into();
+
+        buffer.clear();
+        buffer.shrink_to(KEPT_BUFFER_BYTES);
+        BUFFER.set(buffer);
+        Self(bytes, PhantomData)
     }
 
     pub fn unpack(&self) -> T {

@@ -7,10 +7,11 @@ mod edge;
 mod live;
 mod rows;
 mod symbol;
+pub(crate) mod table;
 mod view;
 
 pub use changes::{Changes, Connection};
-pub use delta::{DeltaEdge, GraphDelta};
+pub use delta::GraphDelta;
 pub use edge::Edge;
 pub(crate) use edge::Ground;
 pub use live::Graph;

@@ -112,6 +112,11 @@ pub trait View {
     /// The lines of `from`'s file that make an edge, ascending. A reference has only its first.
     fn lines(&self, from: Ix, relation: Relation, to: Ix) -> Vec<u32>;
 
+    /// Whether a view of a change shows a node only as it was.
+    fn is_removed(&self, _node: Ix) -> bool {
+        false
+    }
+
     /// The placeholder of the unresolved calls that could be of a declaration, by its name.
     fn placeholder_for(&self, node: Ix) -> Option<Ix> {
         let (scheme, _) = self.id(node).split_once(':')?;

@@ -16,14 +16,14 @@ use std::sync::Arc;
 
 use codewake_contracts::graph::NodeKind;
 use itertools::{Either, Itertools};
-use smol_str::SmolStr;
-
-use crate::graph::{Ground, Ix, Key, Relation, Size, Symbol, Traits, View};
-use crate::layers::Layer;
 use layout::{Link, Site};
 use order::{Order, Place};
 use sheet::Sheet;
+use smol_str::SmolStr;
 use tags::Tag;
+
+use crate::graph::{Ground, Ix, Key, Relation, Size, Symbol, Traits, View};
+use crate::layers::Layer;
 
 /// Cheap to clone. The default has no nodes.
 #[derive(Clone, Default)]

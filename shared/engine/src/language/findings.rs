@@ -26,8 +26,8 @@ pub struct Findings {
     pub breaks: Vec<ApiBreak>,
     /// The nodes of those breaks that importers know by another name, with that name.
     pub exported_as: Vec<(Ix, SmolStr)>,
-    /// The old and the new shape of each edited declaration whose own signature does not show the edit.
-    pub signatures: Vec<(Ix, (SmolStr, SmolStr))>,
+    /// For each edited declaration whose own signature does not show the edit.
+    pub signatures: Vec<(Ix, Shapes)>,
     /// The files or directories in which importers can now do something that they could not.
     pub grown: Vec<SmolStr>,
     /// The files in which a break could be hidden, although they parse.
@@ -64,6 +64,13 @@ impl Findings {
         self.whole_units.extend(other.whole_units);
         self.unseen_uses.extend(other.unseen_uses);
     }
+}
+
+/// A declaration on one line, before and after a change.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Shapes {
+    pub old: SmolStr,
+    pub new: SmolStr,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -12,21 +12,21 @@ mod version_constant;
 
 use std::any::Any;
 
-use smol_str::SmolStr;
-
-use crate::docs::document::Mention;
-use crate::facts::{Chunk, Facts};
-use crate::graph::{Graph, Symbol, Traits};
-use crate::{FileChange, Saved};
 pub use claim::{
     Claim, Depth, Dialect, LanguageName, Role, is_in_test_folder, is_installed_or_built,
     is_test_data, is_test_path,
 };
 pub use comments::comment_prose;
-pub use findings::{ApiBreak, Effect, Findings, Inquiry, Module, Reshaped, Rule};
+pub use findings::{ApiBreak, Effect, Findings, Inquiry, Module, Reshaped, Rule, Shapes};
 pub use registry::Languages;
-pub use runner::{Filter, Runner, shell_word};
+pub use runner::{Runner, TestFilter, shell_word};
+use smol_str::SmolStr;
 pub use version_constant::{ValueChange, version_notice};
+
+use crate::docs::document::Mention;
+use crate::facts::{Chunk, Facts};
+use crate::graph::{Graph, Symbol, Traits};
+use crate::{FileChange, Saved};
 
 /// One entry of the registry. It may serve several names, as a family of dialects does.
 pub trait Language: Sync {

@@ -16,14 +16,14 @@ pub struct Runner {
     pub program: SmolStr,
     /// The package or file to run, as the program names it.
     pub target: SmolStr,
-    pub filter: Filter,
+    pub filter: TestFilter,
     /// The build tags that its tests are behind. Those may need servers, so they run only on request.
     pub tags: Vec<SmolStr>,
 }
 
 /// How a runner is told to run only some of its target's tests.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum Filter {
+pub enum TestFilter {
     /// It cannot be, but it takes several targets at once.
     None,
     /// By a regular expression after this flag: `-run '^(TestA|TestB)$'`.
@@ -58,13 +58,13 @@ impl Runner {
     pub fn command_for(&self, tests: &[&str]) -> String {
         let tests = tests.iter().sorted_unstable().dedup();
         let command = match &self.filter {
-            Filter::None => None,
-            Filter::Pattern(flag) => {
+            TestFilter::None => None,
+            TestFilter::Pattern(flag) => {
                 let pattern = format!("^({})$", tests.map(|name| literal(name)).join("|"));
                 let all = self.command_for_all();
                 Some(format!("{all} {flag} {}", shell_word(&pattern)))
             }
-            Filter::Address(separator) => {
+            TestFilter::Address(separator) => {
                 let address = |name: &&str| {
                     let parts = [self.target.as_str()].into_iter().chain(name.split('.'));
                     shell_word(&parts.collect_vec().join(separator)).into_owned()
@@ -101,7 +101,7 @@ fn literal(text: &str) -> String {
 mod tests {
     use super::*;
 
-    fn runner(target: &str, filter: Filter) -> Runner {
+    fn runner(target: &str, filter: TestFilter) -> Runner {
         Runner {
             program: "check".into(),
             target: target.into(),
@@ -112,7 +112,7 @@ mod tests {
 
     #[test]
     fn targets_and_names_stay_text() {
-        let runner = runner("./it's $(here)", Filter::Pattern("-run".into()));
+        let runner = runner("./it's $(here)", TestFilter::Pattern("-run".into()));
         assert_eq!(
             runner.command_for(&["b (it's 1+1)", "a"]),
             r"check './it'\''s $(here)' -run '^(a|b \(it'\''s 1\+1\))$'"
@@ -121,7 +121,7 @@ mod tests {
 
     #[test]
     fn an_address_names_a_member_through_its_owner() {
-        let runner = runner("tests/cart", Filter::Address("::".into()));
+        let runner = runner("tests/cart", TestFilter::Address("::".into()));
         assert_eq!(
             runner.command_for(&["Cart.total", "empty"]),
             "check tests/cart::Cart::total tests/cart::empty"
@@ -134,7 +134,7 @@ mod tests {
         let names = names.collect_vec();
         let names = names.iter().map(String::as_str).collect_vec();
 
-        let runner = runner("./sdk/trace", Filter::Pattern("-run".into()));
+        let runner = runner("./sdk/trace", TestFilter::Pattern("-run".into()));
         assert_eq!(runner.command_for(&names), "check ./sdk/trace");
     }
 }

@@ -10,9 +10,8 @@ use std::convert::Infallible;
 use std::ops::Range;
 use std::sync::Arc;
 
-use bytes::Bytes;
-
 pub(crate) use blob::Blob;
+use bytes::Bytes;
 pub use sealed::Sealed;
 
 /// A layer stays apart only while it is this many times the size of what goes on top of it.

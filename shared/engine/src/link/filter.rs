@@ -7,9 +7,9 @@ use crate::Lazy;
 const BITS_PER_LOOKUP: usize = 16;
 
 /// A Bloom filter of lookups. Its length is a power of two.
-pub struct Filter(Lazy<Box<[u64]>>);
+pub struct LookupFilter(Lazy<Box<[u64]>>);
 
-impl Filter {
+impl LookupFilter {
     pub fn new<'a>(lists: impl Iterator<Item = &'a [Lookup]> + Clone) -> Self {
         let bits = lists.clone().map(<[_]>::len).sum::<usize>() * BITS_PER_LOOKUP;
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use smol_str::SmolStr;
 
-use super::{Filter, Links, Lookup};
+use super::{Links, Lookup, LookupFilter};
 use crate::{Lazy, Saved};
 
 pub(super) type LinkedFiles<Extra> = FxHashMap<SmolStr, Arc<LinkedFile<Extra>>>;
@@ -15,14 +15,14 @@ pub(super) type LinkedFiles<Extra> = FxHashMap<SmolStr, Arc<LinkedFile<Extra>>>;
 pub(super) struct LinkedFile<Extra> {
     /// Those of each of its units, in order.
     pub links: Lazy<Vec<Arc<Links<Extra>>>>,
-    pub asked: Filter,
+    pub asked: LookupFilter,
 }
 
 impl<Extra: Serialize + DeserializeOwned> LinkedFile<Extra> {
     pub fn new(links: Vec<Arc<Links<Extra>>>) -> Self {
         let lists = (links.iter()).flat_map(|it| [&*it.header_lookups, &*it.body_lookups]);
         Self {
-            asked: Filter::new(lists),
+            asked: LookupFilter::new(lists),
             links: links.into(),
         }
     }

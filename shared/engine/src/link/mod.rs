@@ -16,6 +16,11 @@ mod precedent;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use filter::LookupFilter;
+pub use linked_file::Restored;
+pub use linker::Linker;
+pub use links::{DerivedEdge, LinkedNode, Links, Lookup};
+pub use plan::{Kept, Plan};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -24,11 +29,6 @@ use smol_str::SmolStr;
 use crate::FileChange;
 use crate::graph::{Edge, Graph, Symbol};
 use crate::language::{Findings, Inquiry, Module};
-pub use filter::Filter;
-pub use linked_file::Restored;
-pub use linker::Linker;
-pub use links::{DerivedEdge, LinkedNode, Links, Lookup};
-pub use plan::{Kept, Plan};
 
 /// The declarations of one tree, and what their names mean. It is cloned at every advance, so a
 /// clone should share nearly all.

@@ -5,14 +5,14 @@ mod attributes;
 mod owners;
 mod policy;
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
-
-use crate::facts::{self, Facts, Gaps};
-use crate::path;
 pub(crate) use attributes::Vendored;
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 pub(crate) use owners::Owners;
 pub(crate) use policy::{Acceptance, Policy};
 pub use policy::{POLICY_FILE, acceptances};
+
+use crate::facts::{self, Facts, Gaps};
+use crate::path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Settings {

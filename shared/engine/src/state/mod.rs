@@ -8,7 +8,9 @@ use std::mem;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+pub use saved::Saved;
 use smol_str::SmolStr;
+use table::Entry;
 
 use crate::facts::Facts;
 use crate::graph::Graph;
@@ -16,12 +18,10 @@ use crate::image::Image;
 use crate::language::Languages;
 use crate::layers::{self, Layer, Restack};
 use crate::{Change, Engine};
-pub use saved::Saved;
-use table::Entry;
 
 /// Raised whenever the same tree would give another graph, analysis or saved bytes in every
 /// language. Each language has a version of its own.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 /// What a save does to the two stacks that the engine was restored from, or last saved.
 pub struct Saving {

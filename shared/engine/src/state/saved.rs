@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::layers::Blob;
-use crate::link::Filter;
+use crate::link::LookupFilter;
 
 /// Notes on one file, and a filter that says without them whether a change can concern it.
 #[derive(Clone)]
@@ -14,16 +14,16 @@ pub struct Saved {
 }
 
 impl Saved {
-    pub fn new(filter: &Filter, notes: &impl Serialize) -> Self {
+    pub fn new(filter: &LookupFilter, notes: &impl Serialize) -> Self {
         Self {
             filter: Blob::new(&filter.to_bytes()),
             notes: Blob::encode(notes),
         }
     }
 
-    pub fn filter(&self) -> Filter {
+    pub fn filter(&self) -> LookupFilter {
         let blob = self.filter.clone();
-        Filter::from_bytes(move || blob.bytes())
+        LookupFilter::from_bytes(move || blob.bytes())
     }
 
     pub fn notes<T: DeserializeOwned>(&self) -> T {

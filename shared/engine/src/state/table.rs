@@ -22,7 +22,7 @@ pub(super) struct Entry {
 pub(super) type Entries = BTreeMap<SmolStr, Entry>;
 
 #[derive(Serialize, Deserialize)]
-struct Row {
+struct Listing {
     path: SmolStr,
     head: Option<Head>,
     content: usize,
@@ -54,7 +54,7 @@ pub(super) fn read(layers: &[Layer]) -> Entries {
 fn entries(layer: &Layer) -> impl Iterator<Item = (SmolStr, Entry)> {
     let length = layer.read(0..TABLE_START).try_into().expect("eight bytes");
     let mut end = TABLE_START + u64::from_le_bytes(length) as usize;
-    let rows: Vec<Row> =
+    let rows: Vec<Listing> =
         postcard::from_bytes(layer.read(TABLE_START..end)).expect("a table that was checked");
 
     let mut next = move |size: usize| {
@@ -75,13 +75,13 @@ fn entries(layer: &Layer) -> impl Iterator<Item = (SmolStr, Entry)> {
 }
 
 pub(super) fn write(mut entries: Entries) -> Layer {
-    let row = |(path, entry): (&SmolStr, &mut Entry)| Row {
+    let row = |(path, entry): (&SmolStr, &mut Entry)| Listing {
         path: path.clone(),
         head: entry.head.take(),
         content: entry.content.size(),
         saved: (entry.saved.as_ref()).map(|it| (it.filter.size(), it.notes.size())),
     };
-    let rows: Vec<Row> = entries.iter_mut().map(row).collect();
+    let rows: Vec<Listing> = entries.iter_mut().map(row).collect();
     let table = postcard::to_stdvec(&rows).expect("state is plain data");
     let length = (table.len() as u64).to_le_bytes();
 

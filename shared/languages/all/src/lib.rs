@@ -6,9 +6,8 @@ mod classify;
 mod reader;
 mod unread;
 
-use codewake_engine::language::{Languages, Parser};
-
 pub use classify::classify;
+use codewake_engine::language::{Languages, Parser};
 pub use reader::{Reader, bears_on_graph, is_read, read_document};
 
 /// Two lists, so that a program which never parses carries no grammar.

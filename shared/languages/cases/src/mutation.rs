@@ -1,4 +1,4 @@
-//! Damaged source never panics or hangs, and still gives the graph of a cold build.
+//! Source that is damaged, or saved another way, still gives the graph that it should.
 
 use fastrand::Rng;
 
@@ -33,6 +33,29 @@ pub fn check(parsers: Parsers, cases: Vec<Archive>, debris: &[&str]) {
                 tree.precedent = random.bool().then(|| tree.engine.precedent());
             }
         }
+    }
+}
+
+/// Saves the first revision of each case with a byte-order mark and CRLF, which must change nothing.
+pub fn check_windows_saves(parsers: Parsers, cases: Vec<Archive>) {
+    for case in cases {
+        let mut files = case.revisions().remove(0);
+        let mut tree = Tree::new(parsers);
+        tree.advance(&files);
+
+        for text in files.values_mut() {
+            *text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        }
+        let transition = tree.advance(&files);
+        let changes = &transition.graph;
+
+        assert_eq!(transition.relinked_files(), 0, "{}", case.name);
+        assert!(changes.previous.is_empty(), "{}", case.name);
+        assert!(
+            changes.connected.is_empty() && changes.severed.is_empty(),
+            "{}",
+            case.name
+        );
     }
 }
 

@@ -11,11 +11,11 @@
 //! | outside symbol | `ext:net/http:Request.Context` |
 
 use codewake_contracts::graph::NodeKind;
+use codewake_engine::graph::{Symbol, Traits};
+use codewake_engine::path::{self, shown};
 use smol_str::{SmolStr, format_smolstr};
 
 use super::program::{DeclRef, is_anonymous};
-use codewake_engine::graph::{Symbol, Traits};
-use codewake_engine::path::{self, shown};
 
 pub fn package_id(directory: &str, package: &str) -> SmolStr {
     concatenate(&["go:", shown(directory), ":", package])

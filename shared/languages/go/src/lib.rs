@@ -34,7 +34,6 @@ use codewake_engine::language::{
     Claim, Depth, Dialect, Examples, Language, LanguageName, Parser, Runner, Session, TypeName,
 };
 use codewake_engine::link::Linker;
-
 use syntax::{Detail, File, Module, Placed};
 
 const NAME: LanguageName = LanguageName::new("go", "Go");
@@ -47,7 +46,7 @@ impl Language for Go {
     }
 
     fn version(&self) -> u32 {
-        2
+        3
     }
 
     fn depth(&self) -> Depth {

@@ -38,19 +38,17 @@ fn first_word(text: &str) -> &str {
 }
 
 fn without_type_arguments(text: &str) -> String {
-    let mut depth = 0_usize;
-    let outside = |character: &char| match character {
-        '[' => {
-            depth += 1;
-            false
+    let (mut outside, mut depth) = (String::new(), 0_usize);
+
+    for letter in text.chars() {
+        match letter {
+            '[' => depth += 1,
+            ']' => depth = depth.saturating_sub(1),
+            _ if depth == 0 => outside.push(letter),
+            _ => {}
         }
-        ']' => {
-            depth = depth.saturating_sub(1);
-            false
-        }
-        _ => depth == 0,
-    };
-    text.chars().filter(outside).collect()
+    }
+    outside
 }
 
 /// `math/rand` for `math/rand/v2`, and `gopkg.in/yaml` for `gopkg.in/yaml.v3`.

@@ -1,15 +1,15 @@
 //! The edits that follow from a package's new name: `old.Open()` has become `fresh.Open()`.
 
-use crate::syntax::{Decl, File};
 use codewake_contracts::analysis::ChangeKind;
 use codewake_contracts::graph::NodeKind;
+use codewake_engine::analysis::Edit;
 use codewake_engine::facts::Facts;
+use codewake_engine::graph::{Ix, Symbol, View};
+use codewake_engine::language::Inquiry;
 use itertools::Itertools;
 use serde::Serialize;
 
-use codewake_engine::analysis::Edit;
-use codewake_engine::graph::{Ix, Symbol, View};
-use codewake_engine::language::Inquiry;
+use crate::syntax::{Decl, File};
 
 /// A package's old and new name, as packed syntax spells them.
 type Rename = (Vec<u8>, Vec<u8>);

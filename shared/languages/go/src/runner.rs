@@ -1,7 +1,7 @@
 //! The `go test` line for a test file.
 
 use codewake_engine::graph::{Symbol, Traits};
-use codewake_engine::language::{Filter, Runner, shell_word};
+use codewake_engine::language::{Runner, TestFilter, shell_word};
 use itertools::Itertools;
 use smol_str::{SmolStr, format_smolstr};
 
@@ -36,7 +36,7 @@ pub fn of_file(file: &Symbol, package: &Symbol) -> Option<Runner> {
     Some(Runner {
         program: program.into(),
         target,
-        filter: Filter::Pattern("-run".into()),
+        filter: TestFilter::Pattern("-run".into()),
         tags,
     })
 }

@@ -4,7 +4,7 @@ use std::iter;
 
 use codewake_contracts::analysis::ChangeKind;
 use codewake_engine::graph::{Ix, Symbol};
-use codewake_engine::language::Inquiry;
+use codewake_engine::language::{Inquiry, Shapes};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use smol_str::{SmolStr, format_smolstr};
@@ -15,11 +15,7 @@ use crate::program::Program;
 /// More members than this are left to the list of changes.
 const MAX_SHOWN: usize = 6;
 
-pub fn compare(
-    before: &Program,
-    after: &Program,
-    inquiry: &Inquiry,
-) -> Vec<(Ix, (SmolStr, SmolStr))> {
+pub fn compare(before: &Program, after: &Program, inquiry: &Inquiry) -> Vec<(Ix, Shapes)> {
     let comparison = inquiry.comparison;
     let reshaped = inquiry
         .edits
@@ -33,7 +29,8 @@ pub fn compare(
             return None;
         }
         let (was, is) = (members(before, old)?, members(after, new)?);
-        (was != is).then(|| (edit.node, (shape(old, &was, &is), shape(new, &is, &was))))
+        let (old, new) = (shape(old, &was, &is), shape(new, &is, &was));
+        (was != is).then_some((edit.node, Shapes { old, new }))
     });
     shapes.collect()
 }

@@ -1,9 +1,9 @@
 //! A resolved type as Go would write it, with outside packages by their whole paths.
 
-use crate::syntax::ast::Direction;
-use crate::syntax::is_exported;
 use itertools::Itertools;
 
+use crate::syntax::ast::Direction;
+use crate::syntax::is_exported;
 use crate::types::Type;
 
 pub fn spell(ty: Type) -> String {

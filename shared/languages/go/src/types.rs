@@ -6,11 +6,11 @@
 use std::cell::Cell;
 use std::ptr;
 
-use crate::syntax::ast::{Direction, LiteralKind};
 use bumpalo::Bump;
 use smol_str::SmolStr;
 
 use super::program::{DeclRef, Directory, Origin};
+use crate::syntax::ast::{Direction, LiteralKind};
 
 #[derive(Clone, Copy)]
 pub enum Type<'a> {

@@ -9,9 +9,15 @@ const MAX_QUOTES: usize = 8;
 
 /// The text with those bodies as plain Markdown. Every line keeps its length, so offsets hold.
 pub(super) fn unwrap(text: &str) -> Cow<'_, str> {
-    if !text.lines().any(|line| {
-        opens_admonition(line) || opens_comment(line) || starts_component(line.trim_start())
-    }) {
+    let opens_any = |start: usize| {
+        let rest = text[start..].trim_start_matches([' ', '\t']);
+        rest.starts_with(['!', '?', '=', '{', '<'])
+            && rest.lines().next().is_some_and(|line| {
+                opens_admonition(line) || opens_comment(line) || starts_component(line)
+            })
+    };
+    let later_lines = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1);
+    if !later_lines.chain([0]).any(opens_any) {
         return text.into();
     }
 

@@ -42,13 +42,23 @@ impl Directives {
         } else if text.starts_with("import ") {
             let imported = text.rsplit(' ').next().and_then(include);
             links.extend(imported.filter(|link| is_markdown(&link.path)));
-        } else if text.starts_with("include-")
-            || memchr::memchr2(b'{', b'<', text.as_bytes()).is_some()
-        {
+        } else if may_hold_directive(text) {
             links.extend(arguments(text, &INCLUDES).filter_map(include));
             links.extend(arguments(text, &REFERENCES).filter_map(|rest| reference(rest, line)));
         }
     }
+}
+
+/// Most braces and angle brackets are those of code or HTML.
+fn may_hold_directive(text: &str) -> bool {
+    let mut marks = memchr::memchr2_iter(b'{', b'<', text.as_bytes());
+    text.starts_with("include-")
+        || marks.any(|at| {
+            matches!(
+                text.as_bytes()[at..],
+                [b'{', b'{' | b'%' | b'!', ..] | [b'<', b'-', b'-', ..]
+            )
+        })
 }
 
 /// What follows each of some directives on a line.

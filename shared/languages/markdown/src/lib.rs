@@ -15,10 +15,9 @@ mod reader;
 #[cfg(test)]
 mod tests;
 
+pub use attributes::split_attributes;
 use codewake_engine::docs::document::Document;
 use codewake_engine::language::Parser;
-
-pub use attributes::split_attributes;
 pub use containers::quote_admonitions;
 pub use lines::normalize;
 

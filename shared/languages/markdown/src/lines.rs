@@ -5,7 +5,7 @@ use std::borrow::Cow;
 /// Gives every line the ending `\n`, so that how a file was saved changes no fact about it.
 pub fn normalize(text: &str) -> Cow<'_, str> {
     let text = text.trim_start_matches('\u{feff}');
-    if text.contains('\r') {
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
         Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n"))
     } else {
         Cow::Borrowed(text)
@@ -24,6 +24,22 @@ impl Lines {
             .chain(after_newlines.filter(|&start| start < text.len()))
             .collect();
         Self { starts }
+    }
+
+    /// Each line of `text` that starts at or after `offset`, with its ending and its number.
+    pub fn after<'a>(&self, text: &'a str, offset: usize) -> impl Iterator<Item = (&'a str, u32)> {
+        let first = self.starts.partition_point(|&start| start < offset);
+        let ends = self
+            .starts
+            .iter()
+            .skip(first + 1)
+            .copied()
+            .chain([text.len()]);
+        let lines = self.starts[first..]
+            .iter()
+            .zip(ends)
+            .map(|(&start, end)| &text[start..end]);
+        lines.zip(first as u32 + 1..)
     }
 
     pub fn count(&self) -> u32 {

@@ -24,7 +24,7 @@ pub(super) fn in_span(
     let has_spaces = code.contains(char::is_whitespace);
     let path = code.trim_start_matches("./");
     let is_source = |parser: &&dyn Parser| parser.claim(path).is_some_and(|it| it.role.is_code());
-    if !has_spaces && parsers.iter().any(is_source) {
+    if !has_spaces && path.contains('.') && parsers.iter().any(is_source) {
         mentions.push(Mention {
             line,
             form: Form::File,
@@ -106,6 +106,11 @@ pub(super) fn in_prose(text: &str, line: u32, mentions: &mut Vec<Mention>) {
     if let Some(documented) = text.strip_prefix("::: ") {
         return mentions.extend(whole_name(documented.trim(), line));
     }
+    let mut after_dots = text.split('.').skip(1);
+    if !after_dots.any(|rest| rest.starts_with(char::is_uppercase)) {
+        return;
+    }
+
     let is_part_of_word = |c: char| c.is_alphanumeric() || "._/@-".contains(c);
     for word in text.split(|c| !is_part_of_word(c)) {
         let word = word.trim_end_matches('.');

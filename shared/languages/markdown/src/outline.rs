@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
+use codewake_engine::docs::document::{Chunk, Section};
 use rustc_hash::FxHashMap;
 use smol_str::{SmolStr, format_smolstr};
 use unicode_normalization::char::is_combining_mark;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::lines::Lines;
-use codewake_engine::docs::document::{Chunk, Section};
 
 /// A chunk ends at the first boundary between blocks after this many bytes.
 const CHUNK_BYTES: usize = 1500;

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use codewake_engine::docs::document::{Anchor, Document, MAX_NAME_BYTES};
 use codewake_engine::language::{self, Examples};
+use itertools::Itertools;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxBuildHasher;
 
 use super::attributes::{self, split_attributes};
 use super::directives::Directives;
@@ -56,7 +57,7 @@ pub(super) fn read(text: &str, parsers: &[&dyn language::Parser]) -> Document {
     }
 
     let mut directives = Directives::default();
-    for (text, line) in text[offset..].lines().zip(lines.line_at(offset)..) {
+    for (text, line) in lines.after(text, offset) {
         directives.read(text, line, &mut reader.document.links);
         if containers::component_tag(text).is_some() {
             reader.html(text, line);
@@ -279,10 +280,8 @@ impl Reader<'_> {
         document
             .mentions
             .extend(examples.into_iter().flat_map(|it| it.finish()));
-        let mut seen = FxHashSet::default();
-        document
-            .mentions
-            .retain(|mention| seen.insert(mention.clone()));
+        let mentions = document.mentions.iter().unique_with_hasher(FxBuildHasher);
+        document.mentions = mentions.cloned().collect();
         document.mentions.sort_by_key(|mention| mention.line);
         document.links.sort_by_key(|link| link.line);
         document

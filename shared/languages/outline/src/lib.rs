@@ -18,7 +18,6 @@ use codewake_engine::language::{
     Claim, Depth, Dialect, Language, Parser, Role, Session, is_installed_or_built, is_test_path,
 };
 use codewake_engine::path;
-
 use languages::LANGUAGES;
 pub use languages::grammar;
 use outline::Outline;

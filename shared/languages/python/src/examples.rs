@@ -29,12 +29,11 @@ struct Chain {
 impl Examples for Reader {
     fn block(&mut self, tag: Option<&str>, code: &str, first_line: u32) {
         let is_python = tag.is_some_and(|tag| TAGS.contains(&tag));
-        let is_session = code
-            .lines()
-            .any(|line| line.trim_start().starts_with(">>> "));
-        if is_session
-            && (is_python || tag.is_none_or(|tag| matches!(tag, "console" | "text" | "shell")))
-        {
+        let may_be_session =
+            is_python || tag.is_none_or(|tag| matches!(tag, "console" | "text" | "shell"));
+        let is_prompt = |line: &str| line.trim_start().starts_with(">>> ");
+
+        if may_be_session && code.lines().any(is_prompt) {
             self.read(&typed_lines(code), first_line, true);
         } else if is_python {
             self.read(&dedented(code), first_line, true);

@@ -23,12 +23,11 @@ mod types;
 use codewake_engine::facts::{Chunk, Facts, Gaps, decode};
 use codewake_engine::graph::Symbol;
 use codewake_engine::language::{
-    Claim, Depth, Dialect, Examples, Filter, Language, LanguageName, Parser, Role, Runner, Session,
-    TypeName, comment_prose,
+    Claim, Depth, Dialect, Examples, Language, LanguageName, Parser, Role, Runner, Session,
+    TestFilter, TypeName, comment_prose,
 };
 use codewake_engine::link::Linker;
 use codewake_engine::path;
-
 use manifest::Manifest;
 
 const NAME: LanguageName = LanguageName::new("python", "Python");
@@ -98,7 +97,7 @@ impl Language for Python {
         Some(Runner {
             program: "python -m pytest".into(),
             target: [prefix, &file.path].concat().into(),
-            filter: Filter::Address("::".into()),
+            filter: TestFilter::Address("::".into()),
             tags: Vec::new(),
         })
     }

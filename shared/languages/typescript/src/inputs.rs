@@ -4,9 +4,10 @@ use std::cell::OnceCell;
 
 use codewake_contracts::analysis::WideningCause;
 use codewake_engine::facts::Facts;
-use codewake_engine::language::{Findings, Inquiry};
-use codewake_engine::{FileChange, path};
+use codewake_engine::language::{Findings, Inquiry, Role, is_test_data};
+use codewake_engine::{Engine, FileChange, path};
 use rustc_hash::FxHashMap;
+use smol_str::format_smolstr;
 
 use crate::manifest::Manifest;
 use crate::paths;
@@ -17,6 +18,7 @@ pub fn widen(program: &Program, inquiry: &Inquiry, findings: &mut Findings) {
         return;
     }
     let inputs = Inputs {
+        engine: inquiry.engine,
         program,
         importers: OnceCell::new(),
         tests: OnceCell::new(),
@@ -40,6 +42,7 @@ pub fn widen(program: &Program, inquiry: &Inquiry, findings: &mut Findings) {
 }
 
 struct Inputs<'a> {
+    engine: &'a Engine,
     program: &'a Program,
     /// By the file name that their specifiers end in.
     importers: OnceCell<FxHashMap<&'a str, Vec<Importer<'a>>>>,
@@ -112,7 +115,7 @@ impl<'a> Inputs<'a> {
             Some((WideningCause::DynamicUse, mocks))
         } else if let Some(test) = self.snapshotted_in(file) {
             Some((WideningCause::TestData, vec![test]))
-        } else if change.claim().is_some() && !paths::is_test(file) {
+        } else if change.claim().is_some() && test_folder(file).is_none() {
             None
         } else {
             match self.importing(file) {
@@ -192,19 +195,48 @@ impl<'a> Inputs<'a> {
         found.map(|importer| importer.file).collect()
     }
 
-    /// Data among tests may be read by those of the nearest directory that has any.
+    /// Data among tests may be read by those of the nearest directory that has any, unless the tests
+    /// of another language are nearer.
     fn tests_around(&self, data: &str) -> Vec<&'a str> {
-        if !paths::is_test(data) && !data.contains("fixtures/") {
+        if !paths::is_test(data) && test_folder(data).is_none() {
             return Vec::new();
         }
         let tests = self.tests.get_or_init(|| {
             let tests = self.program.files.iter().filter(|file| has_tests(file));
             tests.map(|file| file.path.as_str()).collect()
         });
-        let mut found = path::ancestors(path::directory(data)).map(|directory| {
+        // Within its test folder, what looks like a test may be more data.
+        let folder = test_folder(data).unwrap_or(data);
+
+        for directory in path::ancestors(path::directory(data)) {
             let is_below = |file: &&str| path::below(file, directory).is_some();
-            Vec::from_iter(tests.iter().copied().filter(is_below))
-        });
-        found.find(|tests| !tests.is_empty()).unwrap_or_default()
+            let found = Vec::from_iter(tests.iter().copied().filter(is_below));
+
+            if !found.is_empty() || directory.len() < folder.len() && self.has_any_tests(directory)
+            {
+                return found;
+            }
+        }
+        Vec::new()
     }
+
+    /// Whether a test file of any language lies at or below a directory.
+    fn has_any_tests(&self, directory: &str) -> bool {
+        let later = self.engine.files().range(format_smolstr!("{directory}/")..);
+        let mut below = later.take_while(|(file, _)| path::below(file, directory).is_some());
+
+        below.any(|(file, _)| {
+            let claim = self.engine.languages().claim(file);
+            !is_test_data(file) && claim.is_some_and(|(_, claim)| claim.role == Role::Test)
+        })
+    }
+}
+
+/// The outermost directory above a file that is for tests or their data.
+fn test_folder(file: &str) -> Option<&str> {
+    let folders = path::ancestors(path::directory(file)).filter(|&directory| {
+        let name = path::file_name(directory);
+        name.ends_with("fixtures") || paths::is_test(&format!("{name}/_"))
+    });
+    folders.last()
 }

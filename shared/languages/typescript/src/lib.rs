@@ -26,7 +26,6 @@ use codewake_engine::language::{
     Claim, Depth, Dialect, Examples, Language, Parser, Runner, Session, TypeName,
 };
 use codewake_engine::link::Linker;
-
 use facts::Source;
 use manifest::Manifest;
 
@@ -38,7 +37,7 @@ impl Language for TypeScript {
     }
 
     fn version(&self) -> u32 {
-        2
+        3
     }
 
     fn depth(&self) -> Depth {

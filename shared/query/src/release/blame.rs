@@ -27,9 +27,9 @@ impl Blame {
     /// `commits` have parents before children.
     pub fn of(cursor: &mut Cursor, commits: &[Commit]) -> Result<Self> {
         let mut blame = Self::default();
-        let failure = cursor.replay(commits, |commit, engine, transition| {
-            let transition = match transition {
-                Ok(transition) => transition,
+        let failure = cursor.replay(commits, |commit, engine, replayed| {
+            let transition = match replayed {
+                Ok(replayed) => replayed.transition,
                 Err(error) => return ControlFlow::Break(error),
             };
             for (&node, old) in &transition.graph.previous {

@@ -13,14 +13,14 @@ use std::collections::BTreeMap;
 
 use codewake_contracts::{DocCounts, DocId, SnapshotId, digest};
 use codewake_ports::{Error, Record, Result, Write};
+pub use ingest::Ingest;
+pub use outcome::{Decision, Outcome, decide};
 use serde::{Deserialize, Serialize};
 
 use self::catalog::Catalog;
 use crate::collections::{CATALOGS, DOCUMENTS};
 use crate::filter::Filter;
 use crate::{RepoStore, codec};
-pub use ingest::Ingest;
-pub use outcome::{Decision, Outcome, decide};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Document {

@@ -8,15 +8,15 @@ mod packages;
 
 use std::hash::Hash;
 
+use classes::holds_members;
 use codewake_contracts::graph::NodeKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::comparison::Comparison;
-use super::edits::home;
+use super::edits::residence;
 use super::walk;
 use crate::graph::{Ix, Symbol, Traits};
 use crate::path;
-use classes::holds_members;
 
 /// Pairing by likeness compares all with all, so it passes over larger groups.
 const MAX_COMPARISONS: usize = 2_500;
@@ -71,30 +71,36 @@ impl<'a> Pairing<'_, 'a> {
         let latest = |node| self.comparison.latest(node);
         let moves: FxHashMap<_, _> = (self.successors.iter())
             .filter(|&(&old, _)| latest(old).is_namespace())
-            .map(|(&old, &new)| (home(latest(old)), home(latest(new))))
+            .map(|(&old, &new)| (residence(latest(old)), residence(latest(new))))
             .collect();
-        let home = |symbol: &'a Symbol| {
-            let place = home(symbol);
-            let home = moves.get(&place).copied().unwrap_or(place);
-            symbol.kind.is_declaration().then_some((home, &symbol.name))
+        let residence = |symbol: &'a Symbol| {
+            let place = residence(symbol);
+            let residence = moves.get(&place).copied().unwrap_or(place);
+            symbol
+                .kind
+                .is_declaration()
+                .then_some((residence, &symbol.name))
         };
 
         self.by_key(|_, symbol| {
             Some((
-                home(symbol)?,
+                residence(symbol)?,
                 path::file_name(&symbol.path),
                 content(symbol),
             ))
         });
-        self.by_key(|_, symbol| Some((home(symbol)?, content(symbol))));
+        self.by_key(|_, symbol| Some((residence(symbol)?, content(symbol))));
         // One of several overloads that each have new parameters.
         self.by_key(|_, symbol| {
             let is_overload =
                 symbol.kind.is_callable() && symbol.traits.contains(Traits::FILE_SCOPED);
-            Some((home(symbol).filter(|_| is_overload)?, symbol.hashes.body))
+            Some((
+                residence(symbol).filter(|_| is_overload)?,
+                symbol.hashes.body,
+            ))
         });
-        self.by_key(|_, symbol| Some((home(symbol)?, path::file_name(&symbol.path))));
-        self.by_key(|_, symbol| home(symbol).filter(|_| standalone(symbol)));
+        self.by_key(|_, symbol| Some((residence(symbol)?, path::file_name(&symbol.path))));
+        self.by_key(|_, symbol| residence(symbol).filter(|_| standalone(symbol)));
     }
 
     /// Fields and methods of the same type, or of its successor.

@@ -4,14 +4,13 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashMap;
 
-use super::reading::section_hash;
-use super::search::{Search, mention};
+use super::search::StaleSearch;
 use super::{Cause, StaleMention};
 use crate::analysis::walk;
 use crate::graph::{Ix, Relation, Symbol, View};
 use crate::path;
 
-impl Search<'_, '_> {
+impl StaleSearch<'_, '_> {
     pub(super) fn drifted_anchors(&self) -> Vec<StaleMention> {
         let (comparison, shifted) = (self.comparison, OnceCell::new());
         let edited = self
@@ -22,13 +21,12 @@ impl Search<'_, '_> {
 
         for file in edited.filter_map(|file| comparison.find(&Symbol::file_id(&file.path))) {
             for (section, line) in self.unedited_mentions(file) {
-                let page = comparison.path(section);
-                let Some(document) = self.current_document(page, line) else {
+                let Some(passage) = self.current_passage(comparison.path(section), line) else {
                     continue;
                 };
 
                 let name = path::file_name(comparison.path(file));
-                let links = document.links_on(line).iter();
+                let links = passage.document.links_on(line).iter();
                 for link in
                     links.filter(|link| link.path.ends_with(name) && !link.is_defined_elsewhere)
                 {
@@ -43,8 +41,8 @@ impl Search<'_, '_> {
                             link.written(),
                             old.name
                         );
-                        let cause = Cause::Drifted(section_hash(document, line));
-                        found.push(mention(page, document, line, old, cause, reason));
+                        let cause = Cause::Drifted(passage.section_hash());
+                        found.push(passage.stale(old, cause, reason));
                     }
                 }
             }

@@ -7,12 +7,12 @@ mod recheck;
 mod search;
 
 use codewake_contracts::analysis::StaleDoc;
+pub use recheck::Recheck;
+pub(super) use search::StaleSearch;
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use crate::graph::Symbol;
-pub use recheck::Recheck;
-pub(super) use search::Search;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StaleMention {

@@ -80,7 +80,7 @@ fn names_a_version(name: &str) -> bool {
 fn tells_of_the_past(name: &str) -> bool {
     let name = name.to_lowercase();
     let words: Vec<&str> = name
-        .split(|c: char| !c.is_alphabetic())
+        .split(|letter: char| !letter.is_alphabetic())
         .filter(|word| !word.is_empty())
         .collect();
     let pairs = words.windows(2).map(<[&str]>::concat);

@@ -19,7 +19,7 @@ use crate::language::{Findings, Reshaped};
 use crate::{Engine, FileChange};
 
 /// What stale references are looked for in.
-pub(in crate::analysis) struct Search<'s, 'a> {
+pub(in crate::analysis) struct StaleSearch<'s, 'a> {
     pub comparison: &'s Comparison<'a>,
     pub edits: &'s [Edit],
     pub doubts: &'s Doubts<'s, 'a>,
@@ -27,7 +27,7 @@ pub(in crate::analysis) struct Search<'s, 'a> {
     pub files: &'s [FileChange],
 }
 
-impl<'a> Search<'_, 'a> {
+impl<'a> StaleSearch<'_, 'a> {
     /// By file and line.
     pub fn run(&self, dangling: &[Dangling], findings: &Findings) -> Vec<StaleMention> {
         let mut found = self.dangling(dangling, &findings.still_answered);
@@ -63,10 +63,8 @@ impl<'a> Search<'_, 'a> {
             .collect();
 
         let describe = |found: &Dangling| {
-            let (document, target) = (
-                self.current_document(&found.file, found.line)?,
-                &found.target,
-            );
+            let passage = self.current_passage(&found.file, found.line)?;
+            let target = &found.target;
             let lost = self.comparison.find_before(&target.id);
             if target.kind.is_declaration()
                 && lost.is_some_and(|node| {
@@ -77,7 +75,7 @@ impl<'a> Search<'_, 'a> {
             }
             let (cause, reason) = match found.relation {
                 Relation::Links => {
-                    let link = link_to(document, found.line, target)?.written();
+                    let link = link_to(passage.document, found.line, target)?.written();
                     let reason = format!("The link to {link} leads nowhere now.");
                     (Cause::Link(link), reason)
                 }
@@ -86,14 +84,7 @@ impl<'a> Search<'_, 'a> {
                     self.fate(target, by_old_id.get(target.id.as_str()).copied())?,
                 ),
             };
-            Some(mention(
-                &found.file,
-                document,
-                found.line,
-                target,
-                cause,
-                reason,
-            ))
+            Some(passage.stale(target, cause, reason))
         };
         dangling.iter().filter_map(describe).collect()
     }
@@ -127,9 +118,10 @@ impl<'a> Search<'_, 'a> {
         let (mut found, mut is_called) = (Vec::new(), FxHashMap::default());
         for (section, line) in self.unedited_mentions(node) {
             let file = self.comparison.path(section);
-            let Some(document) = self.current_document(file, line) else {
+            let Some(passage) = self.current_passage(file, line) else {
                 continue;
             };
+            let document = passage.document;
             let calls_it = || mentions_of(&document.mentions, old).any(is_call);
             let usage = Usage {
                 is_called_in_document: *is_called.entry(file).or_insert_with(calls_it),
@@ -146,14 +138,7 @@ impl<'a> Search<'_, 'a> {
                     old.name, old.signature, new.signature
                 )
             };
-            found.push(mention(
-                file,
-                document,
-                line,
-                old,
-                Cause::Reshaped(section_hash(document, line)),
-                reason,
-            ));
+            found.push(passage.stale(old, Cause::Reshaped(passage.section_hash()), reason));
         }
         found
     }
@@ -180,35 +165,53 @@ impl<'a> Search<'_, 'a> {
         }
     }
 
-    /// The document, unless at that line it tells of the past.
-    pub(super) fn current_document(&self, file: &str, line: u32) -> Option<&'a Document> {
-        self.document(file)
-            .filter(|document| !is_history(self.engine.graph(), file, document, line))
+    /// `None` if at that line the document tells of the past.
+    pub(super) fn current_passage<'p>(&'p self, file: &'p str, line: u32) -> Option<Passage<'p>> {
+        let document = self.document(file)?;
+        let is_past = is_history(self.engine.graph(), file, document, line);
+        (!is_past).then_some(Passage {
+            file,
+            document,
+            line,
+        })
     }
 }
 
-pub(super) fn mention(
-    file: &str,
-    document: &Document,
-    line: u32,
-    target: &Symbol,
-    cause: Cause,
-    reason: String,
-) -> StaleMention {
-    let (section, start_line) = match document
-        .section_at(line)
-        .map(|index| &document.sections[index])
-    {
-        Some(section) => (section_id(file, &section.slug), section.start_line),
-        None => (document_id(file), 1),
-    };
-    StaleMention {
-        file: file.into(),
-        line,
-        section,
-        target: target.clone(),
-        reason,
-        offset: line - start_line,
-        cause,
+/// A line of a document.
+#[derive(Clone, Copy)]
+pub(super) struct Passage<'a> {
+    pub file: &'a str,
+    pub document: &'a Document,
+    pub line: u32,
+}
+
+impl Passage<'_> {
+    pub fn section_hash(self) -> u64 {
+        section_hash(self.document, self.line)
+    }
+
+    pub fn stale(self, target: &Symbol, cause: Cause, reason: String) -> StaleMention {
+        let Self {
+            file,
+            document,
+            line,
+        } = self;
+        let (section, start_line) = match document
+            .section_at(line)
+            .map(|index| &document.sections[index])
+        {
+            Some(section) => (section_id(file, &section.slug), section.start_line),
+            None => (document_id(file), 1),
+        };
+
+        StaleMention {
+            file: file.into(),
+            line,
+            section,
+            target: target.clone(),
+            reason,
+            offset: line - start_line,
+            cause,
+        }
     }
 }

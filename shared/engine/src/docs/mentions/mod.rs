@@ -9,6 +9,7 @@ mod members;
 mod spelling;
 
 use codewake_contracts::graph::NodeKind;
+use spelling::{abbreviates, is_compound, is_distinctive, is_exported};
 
 use super::document::{Form, Mention, Step};
 use super::index::Lookups;
@@ -16,7 +17,6 @@ use super::is_docs_folder;
 use crate::graph::{Key, Symbol, Traits};
 use crate::language::Languages;
 use crate::path;
-use spelling::{abbreviates, is_compound, is_distinctive, is_exported};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Miss {

@@ -4,6 +4,8 @@ mod nodes;
 mod numbering;
 
 use itertools::Itertools;
+use nodes::Nodes;
+use numbering::Numbering;
 use zerocopy::little_endian::U32;
 use zerocopy::{Immutable, IntoBytes};
 
@@ -12,8 +14,6 @@ use super::layout::{Header, Link, Site, narrow};
 use super::sheet::Sheet;
 use crate::graph::{Graph, Ix, View};
 use crate::layers::{self, Layer, Restack};
-use nodes::Nodes;
-use numbering::Numbering;
 
 impl Image {
     /// It merges no layers, which is quickest for an image that is not stored.

@@ -2,10 +2,10 @@
 
 use std::iter;
 
-use super::rules::BreakRule;
 use itertools::Itertools;
 use smol_str::SmolStr;
 
+use super::rules::BreakRule;
 use super::side::{MAX_NESTED_TYPES, Side, is_public};
 use super::{Differ, Finding};
 use crate::spelling::spell;

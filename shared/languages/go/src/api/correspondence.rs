@@ -4,12 +4,11 @@
 
 use std::iter;
 
-use crate::syntax::is_exported;
-
 use super::Differ;
 use super::side::is_public;
 use crate::program::Program;
 use crate::spelling::spell;
+use crate::syntax::is_exported;
 use crate::types::{Named, Outside, Signature, Substitution, Type};
 
 impl<'a> Differ<'_, 'a> {
@@ -136,8 +135,9 @@ impl<'a> Differ<'_, 'a> {
             imported(self.old.program, old),
             imported(self.new.program, new),
         ) {
-            (Some((old, old_args)), Some((new, new_args))) => {
-                old == new && self.all_correspond(old_args, new_args)
+            (Some(old), Some(new)) => {
+                (old.path, old.name) == (new.path, new.name)
+                    && self.all_correspond(old.args, new.args)
             }
             _ => false,
         }
@@ -165,21 +165,30 @@ pub(super) fn is_unknown(ty: Type) -> bool {
     )
 }
 
-/// A named type's import path and name, and its arguments.
-fn imported<'a>(program: &Program, ty: Type<'a>) -> Option<((String, &'a str), &'a [Type<'a>])> {
-    match ty {
-        Type::Named(named) if named.package.is_own() => {
-            let path = program.modules.import_path(&named.package.directory.path)?;
-            is_exported(named.name).then_some(((path, named.name), named.args))
+/// A named type as an importer writes it.
+struct ImportedType<'a> {
+    path: String,
+    name: &'a str,
+    args: &'a [Type<'a>],
+}
+
+fn imported<'a>(program: &Program, ty: Type<'a>) -> Option<ImportedType<'a>> {
+    let (path, name, args) = match ty {
+        Type::Named(&Named {
+            package,
+            name,
+            args,
+        }) if package.is_own() => {
+            let path = program.modules.import_path(&package.directory.path);
+            (path.filter(|_| is_exported(name))?, name, args)
         }
-        Type::Named(named) => Some((
-            (
-                named.package.directory.outside_path().to_owned(),
-                named.name,
-            ),
-            named.args,
-        )),
-        Type::Outside(outside) => Some(((outside.path.to_owned(), outside.name), outside.args)),
-        _ => None,
-    }
+        Type::Named(&Named {
+            package,
+            name,
+            args,
+        }) => (package.directory.outside_path().to_owned(), name, args),
+        Type::Outside(&Outside { path, name, args }) => (path.to_owned(), name, args),
+        _ => return None,
+    };
+    Some(ImportedType { path, name, args })
 }

@@ -1,10 +1,10 @@
 //! The rules for the names that a package exports.
 
-use super::rules::BreakRule;
 use codewake_contracts::graph::NodeKind;
 use smol_str::SmolStr;
 
 use super::correspondence::is_nominal;
+use super::rules::BreakRule;
 use super::side::is_public;
 use super::{Differ, Finding};
 use crate::ids;

@@ -1,19 +1,19 @@
 //! The rules for what a type is defined as.
 
-use super::rules::BreakRule;
-use crate::syntax::ast::Direction;
 use codewake_contracts::graph::NodeKind;
+use codewake_engine::graph::{Relation, View};
 use itertools::Itertools;
 use smol_str::SmolStr;
 
+use super::rules::BreakRule;
 use super::side::{is_complete, is_public};
 use super::{Differ, Finding};
 use crate::ids;
 use crate::program::DeclRef;
 use crate::spelling::spell;
+use crate::syntax::ast::Direction;
 use crate::syntax::too_deeply_embedded;
 use crate::types::Type;
-use codewake_engine::graph::{Relation, View};
 
 /// Each number type can become any later one of its row: it holds all the same values on every platform.
 const WIDENINGS: [&[&str]; 4] = [

@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use crate::syntax::is_exported;
 use codewake_contracts::graph::NodeKind;
+use codewake_engine::graph::{Relation, Traits, View};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -11,8 +11,8 @@ use super::Differ;
 use super::side::{Side, is_public};
 use crate::ids;
 use crate::program::DeclRef;
+use crate::syntax::is_exported;
 use crate::types::{Package, Type};
-use codewake_engine::graph::{Relation, Traits, View};
 
 impl<'a> Differ<'_, 'a> {
     pub(super) fn is_exposed(&mut self, ty: DeclRef<'a>) -> bool {

@@ -5,21 +5,21 @@
 
 use std::collections::BTreeMap;
 
-use super::rules::BreakRule;
-use crate::syntax::is_exported;
+use codewake_engine::graph::{Relation, Symbol};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::definitions::Pair;
+use super::rules::BreakRule;
 use super::side::{MAX_NESTED_TYPES, Side, is_public};
 use super::{Differ, Finding};
 use crate::check::{Method, MethodSet, Target};
 use crate::ids;
 use crate::program::{DeclRef, Origin};
 use crate::spelling::{spell, spell_method};
+use crate::syntax::is_exported;
 use crate::types::Type;
-use codewake_engine::graph::{Relation, Symbol};
 
 /// An exported field that a selector reaches.
 #[derive(Clone, Copy)]

@@ -19,23 +19,20 @@ mod values;
 use std::collections::{BTreeMap, BTreeSet};
 
 use bumpalo::Bump;
-use itertools::Itertools;
-use rules::BreakRule;
-use rustc_hash::FxHashMap;
-use smol_str::SmolStr;
-
-use super::ids;
-use super::program::{DeclRef, Program};
-use crate::lookup;
 use codewake_engine::analysis::Comparison;
 use codewake_engine::graph::{Ix, Symbol};
 use codewake_engine::language::{ApiBreak, Findings, Inquiry};
 use codewake_engine::link::Update;
+use itertools::Itertools;
+use rules::BreakRule;
+use rustc_hash::FxHashMap;
 use side::{Side, is_complete, is_importable, is_public};
+use smol_str::SmolStr;
 use stand_ins::StandIn;
 
-/// See [`DeclRef::address`].
-type Address = (usize, usize);
+use super::ids;
+use super::program::{Address, DeclRef, Program};
+use crate::lookup;
 
 pub fn compare(after: &Program, update: &Update<Program>, inquiry: &Inquiry) -> Findings {
     let (arena, before) = (Bump::new(), update.before);
@@ -52,7 +49,7 @@ pub fn compare(after: &Program, update: &Update<Program>, inquiry: &Inquiry) -> 
         suspects: BTreeMap::new(),
         compared: BTreeSet::new(),
         exposed: FxHashMap::default(),
-        change: Findings::default(),
+        findings: Findings::default(),
     };
 
     differ.compare_packages(inquiry.files);
@@ -66,14 +63,14 @@ pub fn compare(after: &Program, update: &Update<Program>, inquiry: &Inquiry) -> 
     differ.find_lost_implementations();
     differ.find_reshaped();
 
-    let mut change = differ.change;
-    change.grown.extend(differ.grown);
-    change.breaks = change
+    let mut findings = differ.findings;
+    findings.grown.extend(differ.grown);
+    findings.breaks = findings
         .breaks
         .into_iter()
         .unique_by(|found| (found.node, found.rule))
         .collect();
-    change
+    findings
 }
 
 /// The declarations of one side whose type or value may differ on the other, in order of file.
@@ -95,12 +92,7 @@ fn touched<'a>(
                 .file(file)
                 .is_some_and(|file| is_importable(program, file))
         })
-        .flat_map(|file| program.decls(file))
-        .filter(|decl| {
-            update
-                .changed
-                .contains(&lookup::shape(decl.directory.hash, decl.name_hash()))
-        })
+        .flat_map(|file| program.decls_asked_about(file, lookup::shape, update.changed))
 }
 
 struct Differ<'c, 'a> {
@@ -124,7 +116,7 @@ struct Differ<'c, 'a> {
     exposed: FxHashMap<SmolStr, Option<DeclRef<'a>>>,
     /// The directories in which importers can now do more.
     grown: BTreeSet<SmolStr>,
-    change: Findings,
+    findings: Findings,
 }
 
 /// A break, before it is known whether importers can see it.
@@ -249,7 +241,7 @@ impl<'a> Differ<'_, 'a> {
         };
         let way = self.way_to(symbol);
         let way = way.map(|name| format!(" Importers reach it through {name}."));
-        self.change.breaks.push(ApiBreak {
+        self.findings.breaks.push(ApiBreak {
             node,
             rule: finding.rule.into(),
             reason: format!(

@@ -1,15 +1,15 @@
 //! The rules for whole modules and packages.
 
-use super::rules::BreakRule;
-use crate::syntax::{File, Module};
 use codewake_engine::facts::{Content, Facts};
+use codewake_engine::{FileChange, path};
 use itertools::Itertools;
 
+use super::rules::BreakRule;
 use super::side::{is_internal, is_library, is_public};
 use super::{Differ, Finding};
 use crate::ids;
 use crate::program::{Directory, Program};
-use codewake_engine::{FileChange, path};
+use crate::syntax::{File, Module};
 
 impl Differ<'_, '_> {
     pub(super) fn compare_packages(&mut self, files: &[FileChange]) {

@@ -3,13 +3,13 @@
 use std::iter;
 
 use codewake_contracts::graph::NodeKind;
+use codewake_engine::graph::{Relation, Symbol, View};
+use codewake_engine::language::Reshaped;
 use itertools::Itertools;
 
 use super::Differ;
 use super::side::Side;
 use crate::types::{Signature, Type};
-use codewake_engine::graph::{Relation, Symbol, View};
-use codewake_engine::language::Reshaped;
 
 impl<'a> Differ<'_, 'a> {
     pub(super) fn find_reshaped(&mut self) {
@@ -40,7 +40,7 @@ impl<'a> Differ<'_, 'a> {
             };
             if !fits {
                 let needed_arguments = matches!(was, Some(Type::Func(was)) if was.params.len() > usize::from(was.variadic));
-                self.change.reshaped.push(Reshaped {
+                self.findings.reshaped.push(Reshaped {
                     node,
                     needed_arguments,
                 });

@@ -1,15 +1,15 @@
 //! One of the two programs, and the questions that the rules ask of it.
 
-use crate::syntax::is_exported;
 use bumpalo::Bump;
+use codewake_engine::graph::Symbol;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use crate::check::{Checker, Constant, Header, MethodSet};
 use crate::lookup::NameHash;
 use crate::program::{DeclRef, Directory, Origin, Program, SourceFile};
+use crate::syntax::is_exported;
 use crate::types::{Named, Type};
-use codewake_engine::graph::Symbol;
 
 pub(super) struct Side<'a> {
     pub program: &'a Program,

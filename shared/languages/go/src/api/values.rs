@@ -40,7 +40,7 @@ impl<'a> Differ<'_, 'a> {
         let node = self.comparison.find_before(&id)?;
         if self.follows_version(node) {
             let constant = self.comparison.latest(node);
-            self.change
+            self.findings
                 .notices
                 .push(version_notice(constant, &was, &is));
             return None;
@@ -69,7 +69,7 @@ impl<'a> Differ<'_, 'a> {
     }
 
     pub(super) fn leave_unjudged(&mut self, at: DeclRef, what: &str) {
-        self.change.unjudged.push(Unjudged {
+        self.findings.unjudged.push(Unjudged {
             file: at.file.path.to_string(),
             reason: format!("{} {what}.", at.name()),
         });

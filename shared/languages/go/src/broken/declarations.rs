@@ -4,13 +4,13 @@ use codewake_contracts::analysis::BrokenUse;
 use codewake_contracts::graph::NodeKind;
 use codewake_engine::graph::Traits;
 
-use super::Change;
+use super::Audit;
 use crate::check::Fault;
 use crate::link::role;
 use crate::program::{DeclRef, Program};
 use crate::syntax::ast::{Header, Ident};
 
-impl Change<'_> {
+impl Audit<'_> {
     /// What is wrong with a declaration as a whole.
     pub(super) fn declaration_fault(&self, program: &Program, found: DeclRef) -> Option<Fault> {
         let mut namesakes = program

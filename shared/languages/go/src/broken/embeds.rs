@@ -5,10 +5,10 @@ use codewake_engine::path;
 use itertools::Itertools;
 use smol_str::SmolStr;
 
-use super::{Change, at};
+use super::{Audit, at};
 use crate::inputs::is_embedded;
 
-impl Change<'_> {
+impl Audit<'_> {
     pub(super) fn lost_embedded_files(&self) -> Vec<BrokenUse> {
         let removed = self
             .inquiry

@@ -5,12 +5,12 @@ use codewake_contracts::analysis::BrokenUse;
 use codewake_engine::path;
 use itertools::Itertools;
 
-use super::{Auditor, Change};
+use super::{Audit, Auditor};
 use crate::lookup;
 use crate::program::{Directory, Import, Imported, Program, SourceFile};
 use crate::syntax;
 
-impl Change<'_> {
+impl Audit<'_> {
     /// Imports of a package that is gone, or that has left for a module which is not required.
     pub(super) fn lost_imports(&self) -> Vec<BrokenUse> {
         let has_package = |program: &Program, file: &str| {

@@ -1,13 +1,13 @@
 //! The lines that a change leaves behind, and that no longer compile.
 //!
-//! The declarations that the change could have broken are audited, and a fault that their earlier
+//! Each declaration whose questions the change answers anew is looked at, and a fault that its earlier
 //! selves had too is left out. So what the checker cannot see, such as a generated file that is not
 //! committed, is never blamed on a change.
 
 mod declarations;
 mod embeds;
+mod exposure;
 mod imports;
-mod suspects;
 #[cfg(test)]
 mod tests;
 
@@ -18,6 +18,7 @@ use codewake_contracts::analysis::BrokenUse;
 use codewake_engine::facts::Facts;
 use codewake_engine::language::Inquiry;
 use codewake_engine::link::{Lookup, Update};
+use exposure::asks_any;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
@@ -30,35 +31,39 @@ pub fn uses(after: &Program, update: &Update<Program>, inquiry: &Inquiry) -> Vec
     if update.before.own_directories().next().is_none() {
         return Vec::new();
     }
-    let change = Change {
+    let hazards = exposure::hazards(after, update, inquiry);
+    let audit = Audit {
         before: update.before,
         after,
         update,
         inquiry,
-        hazards: suspects::hazards(after, update, inquiry),
+        narrowed: exposure::narrowed(update.before, after, inquiry, &hazards),
+        hazards,
         incomplete: OnceCell::new(),
     };
 
-    let mut broken = change.in_declarations();
-    broken.extend(change.lost_imports());
-    broken.extend(change.unused_imports());
-    broken.extend(change.lost_mains());
-    broken.extend(change.lost_embedded_files());
+    let mut broken = audit.in_declarations();
+    broken.extend(audit.lost_imports());
+    broken.extend(audit.unused_imports());
+    broken.extend(audit.lost_mains());
+    broken.extend(audit.lost_embedded_files());
     broken
 }
 
-struct Change<'a> {
+struct Audit<'a> {
     before: &'a Program,
     after: &'a Program,
     update: &'a Update<'a, Program>,
     inquiry: &'a Inquiry<'a>,
     /// The questions that had an answer, and have another now.
     hazards: FxHashSet<Lookup>,
+    /// Those of them about a name that only some builds have lost.
+    narrowed: FxHashSet<Lookup>,
     /// The facts of the files that could not be read in full.
     incomplete: OnceCell<Vec<&'a Facts>>,
 }
 
-impl<'a> Change<'a> {
+impl<'a> Audit<'a> {
     fn in_declarations(&self) -> Vec<BrokenUse> {
         let arena = Bump::new();
         let (mut now, mut then) = (
@@ -68,8 +73,11 @@ impl<'a> Change<'a> {
         let mut earlier = FxHashMap::default();
         let mut broken = Vec::new();
 
-        for decl in self.suspects() {
-            let mut notes = now.read(decl);
+        for (decl, links) in self.exposed() {
+            let mut notes = match links.extra.has_fault || asks_any(links, &self.narrowed) {
+                true => now.read(decl),
+                false => Notes::default(),
+            };
             broken.extend(self.in_lost_builds(decl, &notes));
             notes.faults.retain(|fault| self.is_certain(decl, fault));
             notes
@@ -132,13 +140,14 @@ impl<'a> Change<'a> {
     /// The uses of names that some of the user's builds no longer declare.
     fn in_lost_builds(&self, user: DeclRef, notes: &Notes) -> Vec<BrokenUse> {
         let used = notes.uses.iter().filter_map(|used| match used.target {
-            Target::Decl(decl) if decl.file.origin == Origin::Own => Some((decl, used.offset)),
+            Target::Decl(decl) => Some((decl, used.offset)),
             _ => None,
         });
         let narrowed = used.filter(|(decl, _)| {
-            let binding = lookup::binding(decl.directory.hash, decl.name_hash());
-            !decl.file.build.label.is_empty() && self.hazards.contains(&binding)
+            self.narrowed
+                .contains(&lookup::binding(decl.directory.hash, decl.name_hash()))
         });
+
         narrowed
             .unique_by(|&(decl, offset)| (decl.name_hash(), offset))
             .filter(|(decl, _)| !self.may_be_unread(&decl.decl().name))
@@ -172,7 +181,7 @@ impl<'a> Auditor<'a> {
 
     /// What its header and its body note.
     fn read(&mut self, decl: DeclRef<'a>) -> Notes<'a> {
-        let new = || Checker::new(self.program, self.arena, decl).auditing();
+        let new = || Checker::new(self.program, self.arena, decl).reporting();
         let checker = self.checker.get_or_insert_with(new);
         let (header, mut notes) = checker.reading(decl, Checker::read_declaration);
         notes.uses.extend(header.uses);

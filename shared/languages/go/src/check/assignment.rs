@@ -4,7 +4,8 @@ use std::{iter, mem};
 
 use super::Checker;
 use super::member::Selection;
-use crate::program::{Directory, Origin};
+use super::recall::TypeId;
+use crate::program::Origin;
 use crate::spelling::spell;
 use crate::syntax::ast::{Direction, LiteralKind};
 use crate::syntax::is_exported;
@@ -22,33 +23,14 @@ pub(super) enum Misfit<'a> {
     WrongMethod(String),
 }
 
-/// A named type without arguments, or a pointer to one.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct TypeName<'a> {
-    directory: *const Directory,
-    package: &'a str,
-    name: &'a str,
-    is_pointer: bool,
-}
-
-impl<'a> TypeName<'a> {
-    fn of(ty: Type<'a>) -> Option<Self> {
-        let Type::Named(named) = ty.pointee() else {
-            return None;
-        };
-        named.args.is_empty().then_some(Self {
-            directory: named.package.directory,
-            package: named.package.name,
-            name: named.name,
-            is_pointer: matches!(ty, Type::Pointer(_)),
-        })
-    }
-}
-
 impl<'a> Checker<'a> {
     pub(super) fn misfit(&mut self, value: Type<'a>, target: Type<'a>) -> Option<Misfit<'a>> {
+        // Most values are settled here, so that their users do not depend on what those types are.
+        if is_vague(value) || is_vague(target) || is_any(target) || is_same_name(value, target) {
+            return None;
+        }
         let (given, wanted) = (self.underlying(value), self.underlying(target));
-        if is_vague(value) || is_vague(target) || is_vague(given) || is_vague(wanted) {
+        if is_vague(given) || is_vague(wanted) {
             return None;
         }
 
@@ -83,18 +65,19 @@ impl<'a> Checker<'a> {
         !self.method_set(ty).partial
     }
 
-    /// Code passes the same types again and again, so each pair that fits is checked once for a file.
     fn nonconformance(&mut self, value: Type<'a>, interface: Type<'a>) -> Option<Misfit<'a>> {
-        let (Some(given), Some(wanted)) = (TypeName::of(value), TypeName::of(interface)) else {
-            return self.unmet_method(value, interface);
-        };
-        let pair = (self.frame.decl.file.path_hash, given, wanted);
-        if given == wanted || self.conforming.contains(&pair) {
+        let conforms = |checker: &mut Self| checker.unmet_method(value, interface).is_none();
+
+        if let (Some(given), Some(wanted)) = (TypeId::of(value), TypeId::of(interface))
+            && self.recall(
+                |answers| &mut answers.conformance,
+                [given, wanted],
+                conforms,
+            )
+        {
             return None;
         }
-        let misfit = self.unmet_method(value, interface);
-        self.conforming.extend(misfit.is_none().then_some(pair));
-        misfit
+        self.unmet_method(value, interface)
     }
 
     /// The first method of an interface that a value lacks, or has in another shape.
@@ -127,10 +110,27 @@ impl<'a> Checker<'a> {
     }
 }
 
+fn is_any(ty: Type) -> bool {
+    matches!(ty, Type::Interface(body) if body.methods.is_empty() && body.embedded.is_empty())
+}
+
+/// Whether both are one name, or the same pointer to or slice of one.
+fn is_same_name<'a>(left: Type<'a>, right: Type<'a>) -> bool {
+    match (left, right) {
+        (Type::Pointer(left), Type::Pointer(right)) | (Type::Slice(left), Type::Slice(right)) => {
+            is_same_name(*left, *right)
+        }
+        (Type::Named(named), _) => named.args.is_empty() && same_head(left, right),
+        (Type::Basic(left), Type::Basic(right)) => left == right,
+        _ => false,
+    }
+}
+
 fn may_be_identical<'a>(left: Type<'a>, right: Type<'a>) -> bool {
-    let mut pending = vec![(left, right)];
+    let (mut whole, mut pending) = (Some((left, right)), Vec::new());
+
     for _ in 0..MAX_STEPS {
-        match pending.pop() {
+        match whole.take().or_else(|| pending.pop()) {
             None => break,
             // One interface has many spellings.
             Some((Type::Interface(_), Type::Interface(_))) => {}

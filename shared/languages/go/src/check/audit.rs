@@ -1,4 +1,7 @@
-//! What an auditing checker notes besides: the uses that are sure not to compile.
+//! The uses that are sure not to compile.
+//!
+//! Linking looks for them too, so that it asks every question on which a fault rests. Only the few
+//! declarations that have one are read again, to say where and why.
 
 use codewake_engine::analysis::wording::counted;
 use codewake_engine::link::Lookup;
@@ -9,7 +12,7 @@ use super::expr::Operand;
 use super::{Checker, Target};
 use crate::program::Origin;
 use crate::spelling::spell;
-use crate::syntax::ast::{Composite, Expr, Header, Ident, Operator, Stmt};
+use crate::syntax::ast::{Composite, Expr, Header, Ident, Operator, Value};
 use crate::types::{Signature, Struct, Type, TypeParam};
 
 /// A use that stops the build.
@@ -27,31 +30,31 @@ pub struct Absence {
 }
 
 impl<'a> Checker<'a> {
-    /// Makes it note faults, and read only the imports that every build takes from the tree.
-    pub fn auditing(self) -> Self {
+    /// Makes it name the site of each fault, and read only the imports that every build takes from the tree.
+    pub fn reporting(self) -> Self {
         Self {
-            is_auditing: true,
+            is_reporting: true,
             ..self
         }
     }
 
     /// Whether to compare types now. Doing so inside a header could ask for that very header.
     pub(super) fn audits(&self) -> bool {
-        self.is_auditing && self.frame.is_in_body
+        self.frame.is_in_body
     }
 
     /// Remembers the last name that was read, for the faults that follow it.
     pub(super) fn pass(&mut self, ident: &Ident) {
-        if self.is_auditing {
+        if self.is_reporting {
             self.frame.site = ident.clone();
         }
     }
 
-    /// Where an operand that was just read is used, under its full name. `None` outside an audit.
+    /// Where an operand that was just read is used, under its full name. `None` in a header.
     pub(super) fn site_of(&self, operand: Operand<'a>) -> Option<Ident> {
         let site = self.audits().then_some(&self.frame.site)?;
         let name = match operand {
-            Operand::Callee(callee) => match callee.targets.first() {
+            Operand::Callee(callee) if self.is_reporting => match callee.targets.first() {
                 Some(Target::Decl(decl)) => decl.name(),
                 Some(Target::Member(owner, name)) => format_smolstr!("{}.{name}", owner.name()),
                 _ => site.name.clone(),
@@ -63,10 +66,8 @@ impl<'a> Checker<'a> {
 
     /// `first_lookup` is where the search for the name began among the noted questions.
     pub(super) fn audit_name(&mut self, ident: &Ident, first_lookup: usize) {
-        if self.is_auditing {
-            let asked = self.frame.notes.lookups[first_lookup..].to_vec();
-            self.absent(ident.clone(), asked);
-        }
+        let asked = self.frame.notes.lookups[first_lookup..].to_vec();
+        self.absent(ident.clone(), asked);
     }
 
     /// A later standard library than the embedded one may have the member.
@@ -110,10 +111,12 @@ impl<'a> Checker<'a> {
         }
 
         for (index, &ty) in types.iter().enumerate() {
-            if let Some(param) = signature.parameter(index, spread) {
+            if let Some(param) = signature.parameter(index, spread)
+                && let Some(misfit) = self.misfit(ty, param)
+            {
                 let offset = args.get(index).and_then(Expr::offset);
                 let site = Ident::new(site.name.clone(), offset.unwrap_or(site.offset));
-                self.audit_use(&site, ty, param);
+                self.report_misfit(&site, misfit, [ty, param]);
             }
         }
     }
@@ -194,7 +197,7 @@ impl<'a> Checker<'a> {
         offset: u32,
     ) {
         let (fields, given) = (body.fields.len(), literal.count as usize);
-        if self.is_auditing && fields != given && body.home.package.is_own() {
+        if fields != given && body.home.package.is_own() {
             let name = short_name(ty.pointee()).unwrap_or_else(|| "struct".into());
             let what = format!(
                 "has {}, and the literal gives {given}",
@@ -238,33 +241,38 @@ impl<'a> Checker<'a> {
     }
 
     /// A top-level variable's value must fit the type that it declares.
-    pub(super) fn audit_variable(&mut self, declared: Type<'a>, body: &[Stmt]) {
-        let header = self
-            .is_auditing
-            .then(|| self.frame.decl.decl().header.unpack());
-        match (header, body) {
-            (Some(Header::Var(value)), [Stmt::Eval(init)]) if value.ty.is_some() => {
-                let ty = self.value(init).result(value.result as usize);
-                self.audit_value(init, ty, declared);
-            }
-            (Some(Header::Const { value, .. }), _) if value.init.is_none() => {
-                let site = Ident::new(self.frame.decl.name(), 0);
-                self.fault(&site, "has no value to repeat");
-            }
-            _ => {}
+    pub(super) fn audit_variable(&mut self, init: &Expr, ty: Type<'a>, declared: Type<'a>) {
+        if let Header::Var(value) = self.frame.decl.decl().header.unpack()
+            && value.ty.is_some()
+        {
+            self.audit_value(init, ty.result(value.result as usize), declared);
+        }
+    }
+
+    pub(super) fn audit_constant(&mut self, value: &Value) {
+        if value.init.is_none() {
+            self.fault(
+                &Ident::new(self.frame.decl.name(), 0),
+                "has no value to repeat",
+            );
         }
     }
 
     pub(super) fn audit_value(&mut self, expr: &Expr, ty: Type<'a>, target: Type<'a>) {
-        if self.audits() {
-            self.audit_use(&self.site_in(expr), ty, target);
+        if self.audits()
+            && let Some(misfit) = self.misfit(ty, target)
+        {
+            self.report_misfit(&self.site_in(expr), misfit, [ty, target]);
         }
     }
 
     fn audit_use(&mut self, site: &Ident, ty: Type<'a>, target: Type<'a>) {
-        let Some(misfit) = self.misfit(ty, target) else {
-            return;
-        };
+        if let Some(misfit) = self.misfit(ty, target) {
+            self.report_misfit(site, misfit, [ty, target]);
+        }
+    }
+
+    fn report_misfit(&mut self, site: &Ident, misfit: Misfit, [ty, target]: [Type<'a>; 2]) {
         let (value, wanted) = (spell(ty), spell(target));
         let unmet = |what: &str| format!("{value} does not implement {wanted}: {what}.");
         let (owner, reason, absence) = match misfit {

@@ -1,11 +1,11 @@
 //! Calls, conversions and the built-in functions.
 
-use crate::syntax::ast::{Expr, LiteralKind, Operator};
+use codewake_engine::graph::Relation;
 
 use super::Checker;
 use super::expr::{Operand, binary};
+use crate::syntax::ast::{Expr, LiteralKind, Operator};
 use crate::types::{Outside, Type, Untyped};
-use codewake_engine::graph::Relation;
 
 /// The built-in functions, grouped by how they come by their result's type.
 #[derive(Clone, Copy)]

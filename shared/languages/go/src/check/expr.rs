@@ -1,14 +1,14 @@
 //! The meaning of an expression.
 
-use crate::syntax::ast::{Composite, Element, Expr, Ident, Operator, Suffix};
-use crate::syntax::is_exported;
+use codewake_engine::graph::Relation;
 
 use super::call::Builtin;
 use super::member::Selection;
 use super::{Checker, Target};
 use crate::program::Imported;
+use crate::syntax::ast::{Composite, Element, Expr, Ident, Operator, Suffix};
+use crate::syntax::is_exported;
 use crate::types::{Outside, Signature, Type, TypeParam, Untyped};
-use codewake_engine::graph::Relation;
 
 /// What an expression, or the start of a chain, stands for.
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
 //! The type of a top-level declaration, worked out once.
 
-use crate::syntax::ast::{self, Expr, Param, Receiver, Value};
+use codewake_contracts::graph::NodeKind;
 use codewake_engine::work;
 use smol_str::SmolStr;
 
@@ -9,6 +9,7 @@ use super::type_expr::instantiable;
 use super::{Checker, Notes};
 use crate::lookup;
 use crate::program::{DeclRef, Origin};
+use crate::syntax::ast::{self, Expr, Param, Receiver, Stmt, Value};
 use crate::types::{Named, Signature, Type, TypeParam};
 
 #[derive(Clone, Copy)]
@@ -108,10 +109,14 @@ impl<'a> Checker<'a> {
         if let Type::Func(signature) = header.ty {
             self.frame.results = signature.results;
         }
-        let body = decl.decl().body.unpack();
         self.frame.is_in_body = true;
-        self.statements(&body);
-        self.audit_variable(header.ty, &body);
+        match &decl.decl().body.unpack()[..] {
+            [Stmt::Eval(init)] if decl.decl().kind == NodeKind::Var => {
+                let ty = self.value(init);
+                self.audit_variable(init, ty, header.ty);
+            }
+            body => self.statements(body),
+        }
 
         let memo = self
             .headers
@@ -139,6 +144,7 @@ impl<'a> Checker<'a> {
             ast::Header::Var(value) => Header::of(self.value_type(&value).defaulted()),
             ast::Header::Const { value, iota } => {
                 self.frame.iota = Some(iota);
+                self.audit_constant(&value);
                 Header::of(self.value_type(&value))
             }
         }

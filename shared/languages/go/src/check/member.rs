@@ -2,13 +2,16 @@
 
 use std::{iter, ptr};
 
-use crate::syntax::is_exported;
 use codewake_engine::work;
 use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
 
+use super::recall::TypeId;
 use super::underlying::MAX_HOPS;
 use super::{Checker, Target};
 use crate::lookup;
+use crate::program::Address;
+use crate::syntax::is_exported;
 use crate::types::{Field, Home, Interface, Named, Outside, Package, Signature, Struct, Type};
 
 /// A struct with more fields than this is searched through a table.
@@ -27,6 +30,7 @@ pub struct Method<'a> {
     pub needs_pointer: bool,
 }
 
+#[derive(Clone, Copy)]
 pub(super) enum Selection<'a> {
     Field(Type<'a>, Option<Target<'a>>),
     Method(Method<'a>),
@@ -50,10 +54,15 @@ impl<'a> Reached<'a> {
     }
 }
 
-/// The structs that a search has opened: at which depth each, and how often.
+struct Opening {
+    depth: usize,
+    times: usize,
+}
+
+/// The structs that a search has opened.
 #[derive(Default)]
 pub(super) struct Opened {
-    structs: FxHashMap<(usize, usize), (usize, usize)>,
+    structs: FxHashMap<Address, Opening>,
     depth: usize,
 }
 
@@ -78,8 +87,17 @@ impl<'a, 'name> Wanted<'a, 'name> {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn select(&mut self, ty: Type<'a>, name: &str) -> Option<Selection<'a>> {
-        self.select_as(self.package(), ty, name)
+    pub(super) fn select(&mut self, ty: Type<'a>, name: &SmolStr) -> Option<Selection<'a>> {
+        let select = |checker: &mut Self| checker.select_as(checker.package(), ty, name);
+
+        match TypeId::of(ty) {
+            Some(owner) => self.recall(
+                |answers| &mut answers.selections,
+                (owner, name.clone()),
+                select,
+            ),
+            None => select(self),
+        }
     }
 
     /// What code in `package` would select.
@@ -147,19 +165,20 @@ impl<'a> Checker<'a> {
             };
             let identity = match (body.home.owner, reached.ty) {
                 (Some(owner), _) => owner.address(),
-                (None, Type::Named(named)) => (
-                    ptr::from_ref(named.package.directory).addr(),
-                    named.name.as_ptr().addr(),
-                ),
-                (None, _) => (ptr::from_ref(body).addr(), 0),
+                (None, Type::Named(named)) => Address::of(named.package.directory, named.name),
+                (None, _) => Address::of(body, body),
             };
             let mut embedded = body.fields.iter().filter(|field| field.embedded).peekable();
             if embedded.peek().is_none() || opened.structs.len() == MAX_HOPS * MAX_HOPS {
                 continue;
             }
-            let (depth, times) = opened.structs.entry(identity).or_insert((opened.depth, 0));
-            if *depth == opened.depth && *times < 2 {
-                *times += 1;
+            let depth = opened.depth;
+            let opening = opened
+                .structs
+                .entry(identity)
+                .or_insert(Opening { depth, times: 0 });
+            if opening.depth == depth && opening.times < 2 {
+                opening.times += 1;
                 next.extend(embedded.map(|field| Reached::new(field.ty, reached.through_pointer)));
             }
         }

@@ -1,14 +1,13 @@
 //! Whole method sets, gathered one level of embedding at a time.
 
-use std::ptr;
-
 use codewake_engine::work;
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::member::{Opened, Reached, Selection, Wanted};
 use super::{Checker, Method};
 use crate::lookup::{self, NameHash};
+use crate::program::Address;
 use crate::syntax::MAX_EMBEDDING;
 use crate::types::{Interface, Type};
 
@@ -46,7 +45,9 @@ impl<'a> Checker<'a> {
             }
 
             work::count(members.len());
-            let namesakes = members.iter().counts_by(|(name, _)| name.key());
+            let namesakes = members
+                .iter()
+                .counts_by_with_hasher(|(name, _)| name.key(), FxBuildHasher);
             let sole = members
                 .iter()
                 .filter(|(name, _)| namesakes[&name.key()] == 1 && !hidden.contains(&name.key()));
@@ -90,7 +91,7 @@ impl<'a> Checker<'a> {
 
         while let Some((body, depth)) = pending.pop() {
             let Some(home) = body.home else { continue };
-            let identity = (home.owner).map_or((ptr::from_ref(body).addr(), 0), |it| it.address());
+            let identity = (home.owner).map_or(Address::of(body, body), |it| it.address());
             if depth > MAX_EMBEDDING {
                 (set.partial, set.is_too_deep) = (true, true);
                 continue;
@@ -145,7 +146,10 @@ impl<'a> Checker<'a> {
             underlying => !matches!(underlying, Type::Unknown | Type::Outside(_)),
         };
 
-        for wanted in names.into_iter().unique_by(|wanted| wanted.key()) {
+        for wanted in names
+            .into_iter()
+            .unique_by_with_hasher(|wanted| wanted.key(), FxBuildHasher)
+        {
             if let Some(Selection::Method(method)) = self.own_member(reached, wanted) {
                 members.push((wanted, Some(method)));
             }

@@ -1,5 +1,5 @@
 //! A lazy, partial type checker. It never guesses: what it cannot work out is
-//! [`Type::Unknown`], and an audit reports only the errors that are certain.
+//! [`Type::Unknown`], and it notes only the faults that are certain.
 //!
 //! It reads a declaration when something first needs it, and notes what each one refers to and
 //! which questions it asked. A checker lasts for one round of linking, so nothing that it
@@ -16,6 +16,7 @@ mod member;
 mod method_set;
 mod names;
 mod number;
+mod recall;
 mod scopes;
 mod stmt;
 mod type_expr;
@@ -23,15 +24,8 @@ mod underlying;
 
 use std::mem;
 
-use bumpalo::Bump;
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::lookup::PathHash;
-use super::program::{DeclRef, Import, Origin, Program, SourceFile};
-use super::syntax::ast::Ident;
-use super::types::{Field, Interface, Package, Substitution, Type, TypeParam};
-use assignment::TypeName;
 pub use audit::{Absence, Fault};
+use bumpalo::Bump;
 pub use call::Builtin;
 use codewake_engine::graph::Relation;
 use codewake_engine::link::Lookup;
@@ -39,7 +33,12 @@ pub use header::Header;
 pub use member::Method;
 pub use method_set::MethodSet;
 pub use number::Constant;
+use rustc_hash::FxHashMap;
 use scopes::Scopes;
+
+use super::program::{Address, DeclRef, Import, Origin, Program, SourceFile};
+use super::syntax::ast::Ident;
+use super::types::{Field, Interface, Package, Substitution, Type, TypeParam};
 
 /// Headers refer to one another in chains of any length, so the stack grows when it runs low.
 const STACK_RESERVE: usize = 1 << 20;
@@ -92,7 +91,7 @@ pub struct Use<'a> {
 pub struct Notes<'a> {
     pub uses: Vec<Use<'a>>,
     pub lookups: Vec<Lookup>,
-    /// Empty outside an audit.
+    /// Unless the checker is [reporting](Checker::reporting), only their number means anything.
     pub faults: Vec<Fault>,
 }
 
@@ -107,7 +106,7 @@ struct Frame<'a> {
     cyclic: bool,
     /// Those of the innermost function.
     results: &'a [Type<'a>],
-    /// In an audit, the last name that was read.
+    /// The last name that was read, if the checker is reporting.
     site: Ident,
     is_in_body: bool,
 }
@@ -133,15 +132,14 @@ pub struct Checker<'a> {
     arena: &'a Bump,
     frame: Frame<'a>,
     /// `None` while a header is being read.
-    headers: FxHashMap<(usize, usize), Option<header::Memo<'a>>>,
+    headers: FxHashMap<Address, Option<header::Memo<'a>>>,
     imports: FxHashMap<*const SourceFile, &'a [Import<'a>]>,
+    answers: recall::Answers<'a>,
     agreeing_builds: FxHashMap<(&'a str, &'a str), bool>,
-    constants: FxHashMap<(usize, usize), Option<Constant>>,
+    constants: FxHashMap<Address, Option<Constant>>,
     /// The positions of the fields of each long struct, by name.
     field_positions: FxHashMap<*const Field<'a>, FxHashMap<&'a str, usize>>,
-    /// The types that are known to implement an interface, as a file sees both.
-    conforming: FxHashSet<(PathHash, TypeName<'a>, TypeName<'a>)>,
-    is_auditing: bool,
+    is_reporting: bool,
 }
 
 impl<'a> Checker<'a> {
@@ -153,11 +151,12 @@ impl<'a> Checker<'a> {
             frame: Frame::new(viewer),
             headers: FxHashMap::default(),
             imports: FxHashMap::default(),
+            answers: recall::Answers::default(),
             agreeing_builds: FxHashMap::default(),
             constants: FxHashMap::default(),
             field_positions: FxHashMap::default(),
-            conforming: FxHashSet::default(),
-            is_auditing: false,
+
+            is_reporting: false,
         }
     }
 

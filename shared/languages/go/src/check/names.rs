@@ -2,9 +2,9 @@
 
 use std::ptr;
 
-use crate::syntax::ast::{Ident, LiteralKind};
-use crate::syntax::is_exported;
 use codewake_contracts::graph::NodeKind;
+use codewake_engine::graph::Relation;
+use smol_str::SmolStr;
 
 use super::call::Builtin;
 use super::expr::{Callee, Operand};
@@ -13,8 +13,9 @@ use super::{Checker, Target};
 use crate::lookup::{self, NameHash};
 use crate::program::{DeclRef, Import, Imported, SourceFile};
 use crate::stdlib;
+use crate::syntax::ast::{Ident, LiteralKind};
+use crate::syntax::is_exported;
 use crate::types::{Interface, Named, Outside, Package, Type, Untyped};
-use codewake_engine::graph::Relation;
 
 impl<'a> Checker<'a> {
     /// The declarations of a name that the current file can be built with: one, or build-tag
@@ -80,7 +81,15 @@ impl<'a> Checker<'a> {
     }
 
     /// Looks in the package, the file's imports, and the packages that it imports with a dot.
-    pub(super) fn global(&mut self, name: &str) -> Global<'a> {
+    pub(super) fn global(&mut self, name: &SmolStr) -> Global<'a> {
+        self.recall(
+            |answers| &mut answers.globals,
+            name.clone(),
+            |checker| checker.find_global(name),
+        )
+    }
+
+    fn find_global(&mut self, name: &str) -> Global<'a> {
         if let decls @ [_, ..] = self.find(self.package(), "", name) {
             return Global::Decls(decls);
         }
@@ -116,7 +125,7 @@ impl<'a> Checker<'a> {
         self.ask(file.origin, lookup::import(file.path_hash, name));
 
         let resolve = || {
-            &*self.arena.alloc_slice_copy(&match self.is_auditing {
+            &*self.arena.alloc_slice_copy(&match self.is_reporting {
                 true => self.program.certain_imports(file),
                 false => self.program.imports(file),
             })
@@ -203,22 +212,27 @@ impl<'a> Checker<'a> {
             "true" | "false" => untyped(Untyped::Bool),
             "iota" => untyped(Untyped::Literal(LiteralKind::Int)),
             "any" => Operand::Type(Type::Interface(self.alloc(Interface::default()))),
-            "error" | "comparable" => {
-                let directory = stdlib::package(stdlib::BUILTIN)?;
-                let package = Package {
-                    directory,
-                    name: directory.package.as_ref()?,
-                };
-                Operand::Type(Type::Named(self.alloc(Named {
-                    package,
-                    name: self.alloc_str(name),
-                    args: &[],
-                })))
-            }
+            "error" => Operand::Type(self.universal("error")?),
+            "comparable" => Operand::Type(self.universal("comparable")?),
             _ => Type::basic(name)
                 .map(Operand::Type)
-                .or(Builtin::parse(name).map(Operand::Builtin))?,
+                .or_else(|| Builtin::parse(name).map(Operand::Builtin))?,
         })
+    }
+
+    /// One of the two predeclared types that have a declaration.
+    fn universal(&self, name: &'static str) -> Option<Type<'a>> {
+        let directory = stdlib::package(stdlib::BUILTIN)?;
+        let package = Package {
+            directory,
+            name: directory.package.as_ref()?,
+        };
+        let args = &[];
+        Some(Type::Named(self.alloc(Named {
+            package,
+            name,
+            args,
+        })))
     }
 
     /// A name that nothing declares is from an unreadable package imported with a dot, if there is one.
@@ -247,6 +261,7 @@ impl<'a> Checker<'a> {
 }
 
 /// What a name means outside any function.
+#[derive(Clone, Copy)]
 pub(super) enum Global<'a> {
     /// At least one.
     Decls(&'a [DeclRef<'a>]),

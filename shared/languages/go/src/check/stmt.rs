@@ -3,13 +3,13 @@
 use std::cell::Cell;
 use std::mem;
 
-use crate::syntax::ast::{self, Expr, Stmt, TypeClause, TypeSpec};
 use smol_str::SmolStr;
 
 use super::Checker;
 use super::header::named_values;
 use super::scopes::Local;
 use super::type_expr::instantiable;
+use crate::syntax::ast::{self, Expr, Stmt, TypeClause, TypeSpec};
 use crate::types::{self, Type};
 
 impl<'a> Checker<'a> {

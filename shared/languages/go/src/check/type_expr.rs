@@ -3,17 +3,17 @@
 use std::cell::Cell;
 use std::iter;
 
-use crate::syntax::ast::{self, Expr, InterfaceElement, Operator, Param};
+use codewake_engine::graph::Relation;
 use smol_str::SmolStr;
 
 use super::expr::Operand;
 use super::scopes::Local;
 use super::{Checker, Use};
 use crate::program::DeclRef;
+use crate::syntax::ast::{self, Expr, InterfaceElement, Operator, Param};
 use crate::types::{
     Field, Home, Interface, Named, Outside, Signature, Struct, Term, Type, TypeParam,
 };
-use codewake_engine::graph::Relation;
 
 /// Instantiation copies a type part by part, and aliases that each use the last twice would
 /// outgrow memory in forty lines.

@@ -1,6 +1,7 @@
 //! What lies under a type's name, and what comes out of it when it is indexed or ranged over.
 
-use super::Checker;
+use super::recall::TypeId;
+use super::{Checker, Header};
 use crate::program::DeclRef;
 use crate::types::{Named, Outside, Type};
 
@@ -16,15 +17,27 @@ impl<'a> Checker<'a> {
             .filter(|decl| decl.decl().kind.is_type())
     }
 
+    fn definition_of(&mut self, named: &Named<'a>) -> Option<Header<'a>> {
+        let find = |checker: &mut Self| {
+            checker
+                .declaration_of(named)
+                .map(|decl| checker.header(decl))
+        };
+        self.recall(
+            |answers| &mut answers.definitions,
+            TypeId::of_named(named),
+            find,
+        )
+    }
+
     pub fn underlying(&mut self, mut ty: Type<'a>) -> Type<'a> {
         for _ in 0..MAX_HOPS {
             ty = match ty {
                 Type::Local(local) => local.definition.get(),
                 Type::Named(named) => {
-                    let Some(decl) = self.declaration_of(named) else {
+                    let Some(header) = self.definition_of(named) else {
                         break;
                     };
-                    let header = self.header(decl);
                     self.substitution(header.type_params, named.args)
                         .apply(header.ty)
                 }

@@ -3,9 +3,12 @@
 //! Reading follows variables far enough to tell that the `c` of `c.JSON` is a `gin.Context`, and
 //! keeps what an example declares for itself from being taken for the repository's code.
 
-mod reading;
+mod actions;
 
-use codewake_engine::docs::document::{Mention, Step};
+use std::sync::LazyLock;
+
+use actions::Action;
+use codewake_engine::docs::document::{Form, MAX_STEPS, Mention, Step};
 use codewake_engine::language::Examples;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
@@ -18,7 +21,9 @@ const STANDARD_PACKAGES: &str = "atomic binary bufio bytes cmp context debug err
     tls url xml";
 
 pub fn is_standard_package(name: &str) -> bool {
-    STANDARD_PACKAGES.split(' ').any(|known| known == name)
+    static NAMES: LazyLock<FxHashSet<&str>> =
+        LazyLock::new(|| STANDARD_PACKAGES.split(' ').collect());
+    NAMES.contains(name)
 }
 
 /// The examples of one document. They share imports and variables, as their readers expect.
@@ -41,7 +46,7 @@ impl Examples for DocumentExamples {
             |tag| matches!(tag, "go" | "golang"),
         );
         if is_go {
-            reading::read(self, code, first_line);
+            self.read(code, first_line);
         }
     }
 
@@ -53,7 +58,7 @@ impl Examples for DocumentExamples {
         }
 
         let mut alone = Self::default();
-        reading::read(&mut alone, code, line);
+        alone.read(code, line);
         alone.found.retain(|mention| {
             let is_exported = |step: &Step| step.name.starts_with(char::is_uppercase);
             mention.steps.len() > 1 && mention.steps.last().is_some_and(is_exported)
@@ -67,6 +72,49 @@ impl Examples for DocumentExamples {
 }
 
 impl DocumentExamples {
+    fn read(&mut self, code: &str, first_line: u32) {
+        for action in actions::of_example(code).iter() {
+            match action {
+                Action::Import { name, path } => {
+                    self.variables.remove(name);
+                    self.imports.insert(name.clone(), path.clone());
+                }
+                Action::Declare(name) => _ = self.declared.insert(name.clone()),
+                Action::Bind { names, value } => {
+                    let value = value.as_ref().and_then(|steps| self.followed(steps));
+                    let bound = names.iter().map(|name| (name.clone(), value.clone()));
+                    self.variables.extend(bound);
+                }
+                Action::Use { offset, steps } => self.mention(first_line + offset, steps),
+            }
+        }
+    }
+
+    fn mention(&mut self, line: u32, written: &[Step]) {
+        if matches!(written, [only] if self.variables.contains_key(&only.name)) {
+            return;
+        }
+
+        self.found
+            .extend(self.followed(written).map(|steps| Mention {
+                line,
+                form: Form::Example,
+                import: None,
+                steps,
+            }));
+    }
+
+    /// The steps, with a variable at their start replaced by what it was made from.
+    fn followed(&self, written: &[Step]) -> Option<Vec<Step>> {
+        let (first, rest) = written.split_first()?;
+        let steps = match self.variables.get(&first.name) {
+            None => written.to_vec(),
+            Some(Some(made_from)) if !first.called => [made_from, rest].concat(),
+            Some(_) => return None,
+        };
+        (steps.len() <= MAX_STEPS).then_some(steps)
+    }
+
     fn into_mentions(self) -> Vec<Mention> {
         let mut mentions = self.in_spans;
         for mut mention in self.found {

@@ -8,6 +8,7 @@ use codewake_engine::analysis::{Comparison, UnitSet, Units};
 use codewake_engine::language::{Depth, Languages};
 use codewake_engine::{FileChange, path};
 use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
 use crate::program::Program;
 use crate::syntax::{File, Hint};
@@ -53,15 +54,23 @@ impl<'a> Readers<'a> {
         packages: &'a Units<'a, Comparison<'a>>,
         changed: &[FileChange],
     ) -> Self {
-        let changed = changed.iter().map(|it| &it.path).join("\n");
+        let names = changed.iter().flat_map(|it| it.path.split('/'));
+        let names = names.sorted_unstable().dedup().collect_vec();
         let may_lead_there = |written: &&str| match path::file_name(written.trim_end_matches('/')) {
             "." | ".." => true,
-            last => !written.is_empty() && changed.contains(last),
+            last => {
+                let later = &names[names.partition_point(|&name| name < last)..];
+                !written.is_empty() && later.first().is_some_and(|name| name.starts_with(last))
+            }
         };
+
         let (mut routes, mut roaming) = (Vec::new(), UnitSet::default());
         let by_place = program
             .hinted(File::READS_FILES)
-            .into_group_map_by(|it| (it.directory.path.as_str(), it.file.is_test));
+            .into_group_map_by_with_hasher(
+                |it| (it.directory.path.as_str(), it.file.is_test),
+                FxBuildHasher,
+            );
 
         for ((home, is_test), decls) in by_place {
             let hints = || decls.iter().flat_map(|decl| &decl.decl().hints);
@@ -70,7 +79,7 @@ impl<'a> Readers<'a> {
                 Hint::Path(written) => written.split(['%', '*', '{']).next(),
                 _ => None,
             });
-            let paths = paths.unique().filter(may_lead_there).collect_vec();
+            let paths = paths.filter(may_lead_there).unique().collect_vec();
             if paths.is_empty() && !locates_itself {
                 continue;
             }

@@ -11,13 +11,13 @@ use codewake_engine::facts::Facts;
 use codewake_engine::graph::{Traits, View};
 use codewake_engine::language::{Findings, Inquiry};
 use codewake_engine::{Engine, FileChange, path};
+use data::Readers;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use crate::program::Program;
 use crate::syntax::{self, File, Module};
-use data::Readers;
 
 /// What the go command compiles or links beside Go files.
 const NATIVE_EXTENSIONS: [&str; 17] = [

@@ -21,7 +21,7 @@ pub fn unseen_uses(program: &Program, comparison: &Comparison) -> Vec<UnseenUse>
     let spelling_templates = hinted.iter().filter(|found| {
         (found.decl().hints.iter()).any(|hint| matches!(hint, Hint::CallsMethod(_)))
     });
-    let mut search = Search {
+    let mut search = HintFollower {
         program,
         comparison,
         spelling_templates: spelling_templates
@@ -42,7 +42,7 @@ pub fn unseen_uses(program: &Program, comparison: &Comparison) -> Vec<UnseenUse>
     search.uses
 }
 
-struct Search<'a> {
+struct HintFollower<'a> {
     program: &'a Program,
     comparison: &'a Comparison<'a>,
     /// The directories whose code holds the text of a template.
@@ -53,7 +53,7 @@ struct Search<'a> {
     uses: Vec<UnseenUse>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> HintFollower<'a> {
     fn follow(&mut self, user: DeclRef<'a>, hint: &Hint) {
         match hint {
             Hint::CallsMethod(name) => self.add(user, Unnamed::Method(name.clone()), true),
@@ -74,9 +74,8 @@ impl<'a> Search<'a> {
     }
 
     fn has_templates_in_view(&self, directory: &Directory) -> bool {
-        let mut decls = directory.files.iter().flat_map(|file| &file.facts.decls);
         self.spelling_templates.contains(directory.path.as_str())
-            && decls.all(|placed| placed.decl.embed_patterns.is_empty())
+            && !directory.files.iter().any(|file| file.embeds_files)
     }
 
     fn start(&mut self, user: DeclRef<'a>, name: Option<&str>) {

@@ -1,12 +1,12 @@
 //! Method sets as plain data, so that who implements what can be settled without the checker.
 
+use codewake_engine::graph::{Key, Relation};
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use super::links::Keys;
 use super::pattern::{Bindings, Pattern, selector};
 use crate::check::{Checker, Method, MethodSet};
-use codewake_engine::graph::{Key, Relation};
 
 /// One end of an edge.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

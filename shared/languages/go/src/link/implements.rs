@@ -2,24 +2,24 @@
 
 use std::sync::{Arc, LazyLock};
 
-use crate::syntax::is_exported;
 use bumpalo::Bump;
 use codewake_contracts::graph::NodeKind;
+use codewake_engine::graph::{Graph, Key};
 use codewake_engine::link::{Lookup, Restored};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Links;
 use super::conformance::{Conformance, Contract, End, Offer};
-use super::links::Keys;
+use super::links::{Extra, Keys};
 use crate::check::{Checker, Target};
 use crate::program::Program;
+use crate::syntax::is_exported;
 use crate::{ids, lookup, stdlib};
-use codewake_engine::graph::{Graph, Key};
 
 /// The standard library's interfaces, by the selector of their first method.
 static STANDARD: LazyLock<FxHashMap<u64, Vec<Contract>>> = LazyLock::new(standard_contracts);
 
-type Saved = Restored<Option<Arc<Conformance>>>;
+type Saved = Restored<Extra>;
 
 /// Only a type and an interface that share a method are ever compared.
 pub struct Implementations {
@@ -81,7 +81,7 @@ pub fn lookups(conformance: &Conformance) -> impl Iterator<Item = Lookup> {
 }
 
 fn owned(links: &Links) -> Option<(Key, Arc<Conformance>)> {
-    Some((links.nodes[0].key, links.extra.clone()?))
+    Some((links.nodes[0].key, links.extra.conformance.clone()?))
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -13,7 +13,9 @@ use crate::syntax::{Decl, Placed};
 
 pub fn invalidate(differences: &Differences, plan: &mut Plan) {
     plan.is_rearranged = differences.in_layout;
+    let reroutable = differences.reroutable();
     let mut planner = Planner {
+        reroutable: &|import_path| differences.in_layout && reroutable(import_path),
         before: differences.before,
         after: differences.after,
         plan,
@@ -34,15 +36,18 @@ struct Planner<'a, 'p> {
     before: &'a Program,
     after: &'a Program,
     plan: &'p mut Plan,
+    /// See [`Differences::reroutable`].
+    reroutable: &'p dyn Fn(&str) -> bool,
 }
 
 impl<'a> Planner<'a, '_> {
     /// Finds the unchanged files with an import that leads elsewhere now.
     fn compare_routes(&mut self) {
         let (before, after) = (self.before, self.after);
+        let reroutable = self.reroutable;
         let rerouted = before
             .own_directories()
-            .filter(|directory| !before.routes_alike(after, directory));
+            .filter(|directory| !before.routes_alike(after, directory, reroutable));
 
         for file in rerouted.flat_map(|directory| &directory.files) {
             let is_unchanged = after
@@ -135,7 +140,13 @@ impl<'a> Planner<'a, '_> {
 
     /// Invalidates the names that a file's imports bind differently, and says whether there are any.
     fn compare_imports(&mut self, old: &'a SourceFile, new: &'a SourceFile) -> bool {
-        if !self.plan.is_rearranged && old.same_imports(new) {
+        let may_be_rerouted = || {
+            new.facts
+                .imports
+                .iter()
+                .any(|it| (self.reroutable)(&it.path))
+        };
+        if old.same_imports(new) && !may_be_rerouted() {
             return false;
         }
 
@@ -174,43 +185,37 @@ impl<'a> Planner<'a, '_> {
 
     fn compare_decls(&mut self, old: &'a SourceFile, new: &'a SourceFile) -> Kept {
         let (old_decls, new_decls) = (&old.facts.decls, &new.facts.decls);
-        let shared = |(old, new): &(&Placed, &Placed)| {
-            Arc::ptr_eq(&old.decl, &new.decl) && old.ordinal == new.ordinal
-        };
-        let head = old_decls.iter().zip(new_decls).take_while(shared).count();
-        let tail = old_decls[head..]
-            .iter()
-            .rev()
-            .zip(new_decls[head..].iter().rev())
-            .take_while(shared)
-            .count();
-        let (old_end, new_end) = (old_decls.len() - tail, new_decls.len() - tail);
+
+        // Most are shared between the two versions, and those need not be read.
+        let address = |placed: &Placed| (Arc::as_ptr(&placed.decl), placed.ordinal);
+        let mut unshared: FxHashMap<_, usize> = old_decls.iter().map(address).zip(0..).collect();
+        let mut kept: Kept = (new_decls.iter())
+            .map(|placed| unshared.remove(&address(placed)))
+            .collect();
 
         let identity =
             |placed: &'a Placed| (&placed.decl.receiver, &placed.decl.name, placed.ordinal);
-        let mut unmatched: FxHashMap<_, usize> = (head..old_end)
+        let mut unmatched: FxHashMap<_, usize> = (unshared.into_values())
             .map(|position| (identity(&old_decls[position]), position))
             .collect();
 
-        let mut kept: Kept = (0..head).map(Some).collect();
-        for placed in &new_decls[head..new_end] {
+        for (placed, kept) in new_decls
+            .iter()
+            .zip(&mut kept)
+            .filter(|(_, kept)| kept.is_none())
+        {
             let position = unmatched.remove(&identity(placed));
-            let (was, is) = (
-                position.map(|position| &old_decls[position].decl),
-                &placed.decl,
-            );
-            let unchanged = was.is_some_and(|was| Arc::ptr_eq(was, is) || was == is);
-            kept.push(position.filter(|_| unchanged));
+            let is = &placed.decl;
 
-            match was {
-                Some(was) if unchanged || (was.kind, &was.header) == (is.kind, &is.header) => {}
+            match position.map(|position| &old_decls[position].decl) {
+                Some(was) if was == is => *kept = position,
+                Some(was) if (was.kind, &was.header) == (is.kind, &is.header) => {}
                 Some(was) if (was.kind, was.alias) == (is.kind, is.alias) => {
                     self.invalidate_header(new, was, is)
                 }
                 _ => self.invalidate_name(new, is),
             }
         }
-        kept.extend((old_end..old_decls.len()).map(Some));
 
         for position in unmatched.into_values() {
             self.invalidate_name(old, &old_decls[position].decl);

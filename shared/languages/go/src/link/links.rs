@@ -5,10 +5,12 @@ use std::{iter, mem};
 
 use bumpalo::Bump;
 use codewake_contracts::graph::NodeKind;
+use codewake_engine::graph::{Edge, Key, Relation, Symbol};
 use codewake_engine::link::LinkedNode;
 use codewake_engine::work;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use super::conformance::{Conformance, Contract, End, Offer};
@@ -17,9 +19,15 @@ use super::{Links, implements};
 use crate::check::{Checker, Target, Use};
 use crate::ids;
 use crate::lookup;
-use crate::program::{DeclRef, Origin, Program};
+use crate::program::{Address, DeclRef, Origin, Program};
 use crate::types::{Package, Type};
-use codewake_engine::graph::{Edge, Key, Relation, Symbol};
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Extra {
+    pub conformance: Option<Arc<Conformance>>,
+    /// It may not compile. Reading it again tells where and why.
+    pub has_fault: bool,
+}
 
 /// Links declarations of one program, sharing what it learns between them.
 pub fn link_all(program: &Program, decls: &[DeclRef]) -> Vec<Links> {
@@ -45,6 +53,8 @@ fn link<'a>(checker: &mut Checker<'a>, keys: &mut Keys, decl: DeclRef<'a>) -> Li
         };
         (header, owners, conformance(checker, keys, decl))
     });
+
+    let has_fault = !header.faults.is_empty() || !body.faults.is_empty();
 
     let file = Key::of(&Symbol::file_id(&decl.file.path));
     let holders = owners
@@ -94,14 +104,22 @@ fn link<'a>(checker: &mut Checker<'a>, keys: &mut Keys, decl: DeclRef<'a>) -> Li
     let aliases = (!decl.receiver().is_empty()).then(|| lookup::aliases(decl.directory.hash));
     let own_name = lookup::binding(decl.directory.hash, decl.name_hash());
     let indexed = conformance.iter().flat_map(implements::lookups);
-    let body_lookups = body.lookups.into_iter().chain(aliases).chain(indexed);
+    let header_lookups = distinct(header.lookups.into_iter().chain([own_name]).collect());
+    let body_lookups = (body.lookups.into_iter().chain(aliases))
+        .sorted_unstable()
+        .dedup()
+        .filter(|lookup| header_lookups.binary_search(lookup).is_err());
+    let body_lookups = distinct(body_lookups.chain(indexed).collect());
     Links {
         nodes: iter::once(own).chain(members).collect(),
         shape: lookup::shape(decl.directory.hash, decl.name_hash()),
         externals: distinct(externals),
-        header_lookups: distinct(header.lookups.into_iter().chain([own_name]).collect()),
-        body_lookups: distinct(body_lookups.collect()),
-        extra: conformance.map(Arc::new),
+        header_lookups,
+        body_lookups,
+        extra: Extra {
+            conformance: conformance.map(Arc::new),
+            has_fault,
+        },
         ..Links::default()
     }
 }
@@ -142,14 +160,16 @@ fn conformance<'a>(
     (conformance != Conformance::default()).then_some(conformance)
 }
 
-fn distinct<T: Ord>(items: Vec<T>) -> Box<[T]> {
-    items.into_iter().sorted_unstable().dedup().collect()
+fn distinct<T: Ord>(mut items: Vec<T>) -> Box<[T]> {
+    items.sort_unstable();
+    items.dedup();
+    items.into()
 }
 
 /// Works out the keys of targets, once for each declaration.
 #[derive(Default)]
 pub struct Keys {
-    ids: FxHashMap<(usize, usize), (SmolStr, Key)>,
+    ids: FxHashMap<Address, (SmolStr, Key)>,
 }
 
 impl Keys {

@@ -14,19 +14,19 @@ use codewake_engine::graph::{Graph, Symbol};
 use codewake_engine::language::{Findings, Inquiry, Module};
 use codewake_engine::link::{self, FileNode, Plan, Resolver, Restored, Unit, Update};
 use codewake_engine::{FileChange, path};
+use implements::Implementations;
+use links::Extra;
+pub use nodes::role;
 use smol_str::SmolStr;
 
 use crate::program::{DeclRef, Differences, Origin, Program};
 use crate::{api, broken, ids, inputs, notices, qualifiers, shapes};
-use conformance::Conformance;
-use implements::Implementations;
-pub use nodes::role;
 
 /// The first node is the declaration's own, and the others are its members'.
-type Links = link::Links<Option<Arc<Conformance>>>;
+pub type Links = link::Links<Extra>;
 
 impl Resolver for Program {
-    type Extra = Option<Arc<Conformance>>;
+    type Extra = Extra;
     type Derivation = Implementations;
 
     fn apply(&mut self, changes: &[FileChange]) {

@@ -3,16 +3,16 @@
 use std::iter;
 use std::sync::Arc;
 
-use crate::syntax::{Member, Outline, is_exported};
 use codewake_contracts::graph::NodeKind;
+use codewake_engine::graph::{Edge, Graph, Key, Relation, Symbol, Traits};
+use codewake_engine::link::FileNode;
 use itertools::Itertools;
 use smol_str::format_smolstr;
 
 use crate::callbacks::is_conventional_callback;
 use crate::ids;
 use crate::program::{DeclRef, Directory, Imported, Origin, Program, SourceFile, is_anonymous};
-use codewake_engine::graph::{Edge, Graph, Key, Relation, Symbol, Traits};
-use codewake_engine::link::FileNode;
+use crate::syntax::{Member, Outline, is_exported};
 
 pub fn put_packages(program: &Program, directory: &Directory, graph: &mut Graph) {
     let import_path = program.modules.import_path(&directory.path);
@@ -80,11 +80,6 @@ pub fn file(program: &Program, file: &SourceFile) -> FileNode {
         edges.push(Edge::new(Relation::Imports, to, import.line - 1));
     }
 
-    let embeds = file
-        .facts
-        .decls
-        .iter()
-        .any(|placed| !placed.decl.embed_patterns.is_empty());
     let symbol = Symbol {
         path: file.path.clone(),
         package: file.package().clone(),
@@ -94,7 +89,7 @@ pub fn file(program: &Program, file: &SourceFile) -> FileNode {
         end_line: file.facts.line_count,
         traits: file_traits(file)
             | Traits::FOREIGN_CODE.only_if(file.facts.uses_cgo())
-            | Traits::EMBEDS_FILES.only_if(embeds)
+            | Traits::EMBEDS_FILES.only_if(file.embeds_files)
             | Traits::INCOMPLETE.only_if(file.is_incomplete),
         hashes: file.facts.hashes,
         ..ids::symbol(

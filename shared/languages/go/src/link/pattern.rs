@@ -1,11 +1,11 @@
 //! A method's signature as a row of hashes, which compares by equality or, with type parameters,
 //! by unification.
 
-use crate::syntax::is_exported;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::check::{Checker, Method};
+use crate::syntax::is_exported;
 use crate::types::{Signature, Type};
 
 /// Aliases can nest into a type far larger than its source. Only this much of one is compared.

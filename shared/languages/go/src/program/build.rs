@@ -1,8 +1,9 @@
 //! Which builds a file is part of, and whether two files share one.
 
-use crate::syntax::{Constraint, File};
 use itertools::{Itertools, iproduct};
 use smol_str::{SmolStr, ToSmolStr};
+
+use crate::syntax::{Constraint, File};
 
 const UNIX_SYSTEMS: [&str; 12] = [
     "aix",

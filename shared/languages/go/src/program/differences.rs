@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use codewake_engine::path;
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::{Directory, Program, SourceFile};
 
@@ -31,9 +33,6 @@ impl<'a> Differences<'a> {
             .map(|(_, new)| (None, Some(new.open())));
         let directories: Vec<_> = left.chain(arrived).collect();
 
-        let gives_another_package = |&(old, new): &Versions<Directory>| {
-            old.map(|old| &old.package) != new.map(|new| &new.package)
-        };
         Self {
             before,
             after,
@@ -43,6 +42,33 @@ impl<'a> Differences<'a> {
             directories,
         }
     }
+
+    /// Whether an import path could lead elsewhere now. While the modules stay, it must end in the
+    /// name of a directory that gives another package, unless it leaves that name out.
+    pub fn reroutable(&self) -> impl Fn(&str) -> bool {
+        let modules = &self.after.modules;
+        let is_same_layout = self.before.modules.same_layout(modules);
+        let changed = self
+            .directories
+            .iter()
+            .filter(|it| gives_another_package(it));
+        let names: FxHashSet<&str> = changed
+            .filter_map(|&(old, new)| Some(path::file_name(&old.or(new)?.path)))
+            .collect();
+        let roots: FxHashSet<&str> = modules.root_paths().collect();
+
+        move |import_path| {
+            !is_same_layout
+                || import_path.starts_with('.')
+                || import_path.ends_with(['/', '.'])
+                || roots.contains(import_path)
+                || names.contains(path::file_name(import_path))
+        }
+    }
+}
+
+fn gives_another_package(&(old, new): &Versions<Directory>) -> bool {
+    old.map(|old| &old.package) != new.map(|new| &new.package)
 }
 
 fn changed_files<'a>(

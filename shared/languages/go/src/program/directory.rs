@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 use std::ptr;
 use std::sync::Arc;
 
-use crate::syntax::{Decl, Placed};
 use itertools::Itertools;
 use smol_str::{SmolStr, format_smolstr};
 
 use super::source_file::Alias;
 use super::{Origin, SourceFile};
 use crate::lookup::{NameHash, PathHash};
+use crate::syntax::{Decl, Placed};
 
 /// One declaration of a program.
 #[derive(Clone, Copy)]
@@ -48,13 +48,19 @@ impl<'a> DeclRef<'a> {
         NameHash::new(&self.decl().receiver, &self.decl().name)
     }
 
-    /// Tells it from every other declaration for as long as its program lives.
-    pub fn address(self) -> (usize, usize) {
+    pub fn address(self) -> Address {
         // Two files of equal content may share their facts.
-        (
-            ptr::from_ref(self.file).addr(),
-            ptr::from_ref(self.placed).addr(),
-        )
+        Address::of(self.file, self.placed)
+    }
+}
+
+/// Tells a declaration, or a type that has none, from every other for as long as its program lives.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Address(usize, usize);
+
+impl Address {
+    pub fn of<Holder, Held: ?Sized>(holder: &Holder, held: &Held) -> Self {
+        Self(ptr::from_ref(holder).addr(), ptr::from_ref(held).addr())
     }
 }
 

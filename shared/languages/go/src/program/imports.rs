@@ -1,12 +1,12 @@
 //! What the imports of a file mean.
 
-use rustc_hash::FxHashSet;
+use codewake_engine::path;
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 use smol_str::SmolStr;
 
-use super::modules::concatenate;
 use super::{Directory, Origin, Program, SourceFile};
 use crate::stdlib;
-use codewake_engine::path;
 
 #[derive(Clone, Copy)]
 pub struct Import<'a> {
@@ -91,15 +91,20 @@ impl Program {
                 .requires_published(file.directory(), import_path)
     }
 
-    /// Whether each import path in `directory` leads to the same package here as in `other`.
-    pub fn routes_alike(&self, other: &Self, directory: &Directory) -> bool {
+    /// Whether each import path in `directory` that `may_differ` leads to the same package here as in `other`.
+    pub fn routes_alike(
+        &self,
+        other: &Self,
+        directory: &Directory,
+        may_differ: impl Fn(&str) -> bool,
+    ) -> bool {
         let imports = directory.files.iter().flat_map(|file| {
             let imports = file.facts.imports.iter();
             imports.map(move |import| (file, import.path.as_str()))
         });
-        let mut seen = FxHashSet::default();
         imports
-            .filter(|&(_, path)| seen.insert(path))
+            .filter(|&(_, path)| may_differ(path))
+            .unique_by_with_hasher(|&(_, path)| path, FxBuildHasher)
             .all(|(file, path)| {
                 self.imported(file, path)
                     .is_the_same(other.imported(file, path))
@@ -143,8 +148,13 @@ impl Program {
         if !import_path.contains('.') && stdlib::has(import_path) {
             return None;
         }
-        let below = concatenate("vendor", import_path);
-        path::ancestors(from).find_map(|above| self.directory(&concatenate(above, &below)))
+        let mut place = String::with_capacity(from.len() + "/vendor/".len() + import_path.len());
+
+        path::ancestors(from).find_map(|above| {
+            place.clear();
+            place.extend([above, "/vendor/", import_path]);
+            self.directory(place.trim_start_matches('/'))
+        })
     }
 }
 

@@ -12,24 +12,26 @@ mod source_file;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+pub use build::Build;
 use codewake_engine::facts::Facts;
 use codewake_engine::language::Dialect;
-use itertools::Itertools;
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
-use smol_str::SmolStr;
-
-use crate::paths;
-use crate::syntax::File;
-pub use build::Build;
+use codewake_engine::link::Lookup;
 use codewake_engine::{FileChange, path};
 pub use coverage::{Coverage, Requirement};
 pub use differences::Differences;
-pub use directory::{DeclRef, Directory};
+pub use directory::{Address, DeclRef, Directory};
 use folder::Folder;
 pub use imports::{Import, Imported, conventional_name};
+use itertools::Itertools;
 use modules::Modules;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
 pub use source_file::{Origin, SourceFile, is_anonymous};
+
+use crate::lookup::{NameHash, PathHash};
+use crate::paths;
+use crate::syntax::File;
 
 /// Below this many files, waking another thread costs more than it saves.
 const FILES_PER_THREAD: usize = 16;
@@ -110,12 +112,23 @@ impl Program {
         })
     }
 
-    /// The declarations that hold a line of a file: one, or the names that share it.
-    pub fn decls_at(&self, path: &str, line: u32) -> impl Iterator<Item = DeclRef<'_>> {
-        let decls = self.file(path).map_or(&[][..], |file| &file.facts.decls);
-        let end = decls.partition_point(|placed| placed.line <= line);
-        let start = decls[..end].partition_point(|placed| placed.line < decls[end - 1].line);
-        (start..end).filter_map(move |position| self.decl(path, position))
+    /// The declarations of a file, in order, about whose names `question` is among `asked`.
+    pub fn decls_asked_about(
+        &self,
+        path: &str,
+        question: fn(PathHash, NameHash) -> Lookup,
+        asked: &FxHashSet<Lookup>,
+    ) -> impl Iterator<Item = DeclRef<'_>> {
+        let file = self.file(path).filter(|_| !asked.is_empty());
+        let positions = file.into_iter().flat_map(|file| {
+            let names = file.names.iter();
+            names.filter(|&&(name, _)| asked.contains(&question(file.directory_hash, name)))
+        });
+
+        let positions = positions.map(|&(_, position)| position as usize);
+        positions
+            .sorted_unstable()
+            .filter_map(|position| self.decl(path, position))
     }
 
     /// At least the user's declarations whose hints give this mark, in no order.

@@ -4,14 +4,14 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::syntax::Module;
+use codewake_engine::path;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::Program;
 use super::imports::conventional_name;
-use codewake_engine::path;
+use crate::syntax::Module;
 
 /// The module of Go's own library, whose packages' paths have no prefix.
 const STANDARD_MODULE: &str = "std";
@@ -118,13 +118,28 @@ impl Modules {
         path::ancestors(directory).find_map(|above| self.workspaces.get_key_value(above))
     }
 
+    /// The import paths that stand for a directory of any name.
+    pub(super) fn root_paths(&self) -> impl Iterator<Item = &str> {
+        let files = self.modules.values().chain(self.workspaces.values());
+        let replaced = files
+            .flat_map(|file| &file.local_replacements)
+            .map(|(path, _)| path);
+
+        let paths = self
+            .by_path
+            .keys()
+            .chain(&self.inferred_root)
+            .chain(replaced);
+        paths.map(SmolStr::as_str).chain([""])
+    }
+
     /// The path by which a directory of the tree is imported.
     pub fn import_path(&self, directory: &str) -> Option<String> {
         let (root, prefix) = match self.holding(directory) {
             Some((root, module)) => (root.as_str(), prefix(module)),
             None => ("", self.inferred_root.as_deref()?),
         };
-        Some(concatenate(prefix, path::below(directory, root)?))
+        Some(joined(prefix, path::below(directory, root)?))
     }
 
     /// The directories that `import_path` could mean to a file in `from`, the likeliest first.
@@ -144,7 +159,7 @@ impl Modules {
                         .iter()
                         .filter_map(move |(replaced, target)| {
                             let rest = path::below(import_path, replaced)?;
-                            path::join(base, &concatenate(target, rest))
+                            path::join(base, &joined(target, rest))
                         })
                 });
 
@@ -155,7 +170,7 @@ impl Modules {
                 Reverse((home.is_some_and(|home| home.0 == root), is_used(root)))
             });
             ranked.filter_map(move |root| {
-                let directory = concatenate(root, path::below(import_path, module_path)?);
+                let directory = joined(root, path::below(import_path, module_path)?);
                 (self.holding(&directory)?.0 == root).then_some(directory)
             })
         });
@@ -170,7 +185,7 @@ impl Modules {
         replaced
             .chain(in_modules)
             .chain(under_root)
-            .chain(gopath.map(|source| concatenate(source, import_path)))
+            .chain(gopath.map(|source| joined(source, import_path)))
     }
 }
 
@@ -193,7 +208,7 @@ fn prefix(module: &Module) -> &str {
     }
 }
 
-pub(super) fn concatenate(first: &str, second: &str) -> String {
+fn joined(first: &str, second: &str) -> String {
     let separator = if first.is_empty() || second.is_empty() {
         ""
     } else {

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use crate::syntax::ast::{Expr, Header, Operator};
-use crate::syntax::{self, Decl, File};
 use codewake_engine::facts::Facts;
+use codewake_engine::path;
 use itertools::Itertools;
 use smol_str::SmolStr;
 
 use super::Build;
 use crate::lookup::{NameHash, PathHash};
-use codewake_engine::path;
+use crate::syntax::ast::{Expr, Header, Operator};
+use crate::syntax::{self, Decl, File};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -44,6 +44,8 @@ pub struct SourceFile {
     pub build: Build,
     pub is_test: bool,
     pub is_incomplete: bool,
+    /// One of its variables is filled by `//go:embed`.
+    pub embeds_files: bool,
     pub path_hash: PathHash,
     pub directory_hash: PathHash,
     directory_len: usize,
@@ -76,6 +78,7 @@ impl SourceFile {
             .clone()
             .positions(|decl| !decl.hints.is_empty())
             .collect();
+        let embeds_files = decls.clone().any(|decl| !decl.embed_patterns.is_empty());
         let aliases = decls
             .filter_map(|decl| plain_alias(&facts.package, decl))
             .collect();
@@ -85,6 +88,7 @@ impl SourceFile {
             build: Build::of(path::file_name(&path), &facts),
             is_test: path.ends_with("_test.go"),
             is_incomplete: false,
+            embeds_files,
             path_hash: PathHash::of(&path),
             directory_hash: PathHash::of(path::directory(&path)),
             directory_len: path::directory(&path).len(),

@@ -4,11 +4,11 @@
 
 use std::sync::{Arc, LazyLock, OnceLock};
 
-use crate::syntax::{self, Detail};
 use rustc_hash::FxHashMap;
 use smol_str::format_smolstr;
 
 use super::program::{Directory, Origin, SourceFile};
+use crate::syntax::{self, Detail};
 
 /// The package that stands for Go's predeclared `error` and `comparable`.
 pub const BUILTIN: &str = "builtin";

@@ -40,6 +40,9 @@ impl Constraint {
 
     /// Reads what [`fmt::Display`] wrote.
     pub fn of_label(label: &str) -> Option<Self> {
+        if label.is_empty() {
+            return None;
+        }
         Self::parse(&label.replace('&', "&&").replace('|', "||"))
     }
 

@@ -3,6 +3,7 @@
 use codewake_cases::{Files, Tree, cases};
 use codewake_engine::analysis::Recheck;
 use codewake_engine::graph::{Relation, View};
+use codewake_engine::work;
 
 use crate::PARSERS;
 
@@ -102,6 +103,17 @@ fn examples_are_followed_through_results_fields_and_embedding() {
                    r.GET(\"/\", func(c *web.Context) {\n\tc.Writer.Close()\n})\n```";
     let expected = "render.Writer.Close web.Context web.Context:Writer web.Group.GET web.New";
     assert_targets(&[(example, expected)]);
+}
+
+#[test]
+fn an_edit_parses_only_the_example_that_it_touched() {
+    let parsed_bytes = |second: &str| {
+        let readme = format!("```go\nkept := web.New()\n```\n```go\n{second}\n```");
+        work::measure(|| drop(codewake_markdown::extract(&readme, PARSERS)))
+    };
+
+    assert_eq!(parsed_bytes("kept.Run()"), 18 + 11);
+    assert_eq!(parsed_bytes("kept.GET()"), 11);
 }
 
 #[test]

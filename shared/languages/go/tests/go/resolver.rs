@@ -1,6 +1,7 @@
 //! The cases of `cases/resolver`. A file named `next` starts another revision of a case's tree.
 
-use codewake_cases::{Files, Tree, cases, markers};
+use codewake_cases::{Files, Tree, cases, markers, mutation};
+use codewake_contracts::delta::{Delta, EdgeChanges, NodeChanges};
 use codewake_engine::graph::View;
 
 use crate::PARSERS;
@@ -26,19 +27,9 @@ fn lines_that_only_shift_change_and_relink_nothing() {
         }
         let transition = tree.advance(&files);
 
-        let delta = transition.delta(&tree.engine);
-        assert_eq!(
-            [delta.added, delta.removed, delta.modified],
-            [[], [], []],
-            "{}",
-            case.name
-        );
-        assert_eq!(
-            [delta.edges_added, delta.edges_removed],
-            [[], []],
-            "{}",
-            case.name
-        );
+        let Delta { nodes, edges, .. } = transition.delta(&tree.engine).to_wire("", None);
+        let unchanged = (NodeChanges::default(), EdgeChanges::default());
+        assert_eq!((nodes, edges), unchanged, "{}", case.name);
         assert_eq!(transition.relinked_files(), 0, "{}", case.name);
         tree.assert_reproducible(&case.name);
     }
@@ -89,29 +80,7 @@ fn a_merge_checks_only_what_both_sides_bear_on() {
 
 #[test]
 fn windows_line_ends_and_a_byte_order_mark_change_nothing() {
-    for case in cases!("resolver") {
-        let mut files = case.revisions().remove(0);
-        let mut tree = Tree::new(PARSERS);
-        tree.advance(&files);
-
-        for text in files.values_mut() {
-            *text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
-        }
-        let changes = tree.advance(&files).graph;
-
-        assert!(
-            changes.previous.is_empty(),
-            "{}: {:?}",
-            case.name,
-            changes.previous
-        );
-        assert_eq!(
-            [changes.connected, changes.severed],
-            [[], []],
-            "{}",
-            case.name
-        );
-    }
+    mutation::check_windows_saves(PARSERS, cases!("resolver"));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The files of a restored program, each of which is read once a change concerns it.
 
 use codewake_engine::graph::{Key, Symbol};
-use codewake_engine::link::{Filter, Lookup};
+use codewake_engine::link::{Lookup, LookupFilter};
 use codewake_engine::{FileChange, Saved};
 use itertools::Itertools;
 use smol_str::SmolStr;
@@ -13,7 +13,7 @@ use super::file::File;
 pub struct Dormant {
     file: FileChange,
     /// Of all that it would be indexed under.
-    filter: Filter,
+    filter: LookupFilter,
     saved: Saved,
 }
 
@@ -43,7 +43,7 @@ pub fn save(file: &File) -> Saved {
     let lookups = (file.types().map(|(name, _)| declares(&name)))
         .chain(file.extenders().map(|(name, _)| extends(&name)))
         .chain(file.stems().map(|(stem, _)| has_stem(&stem)));
-    Saved::new(&Filter::of(lookups), &(&file.homes, &file.standings))
+    Saved::new(&LookupFilter::of(lookups), &(&file.homes, &file.standings))
 }
 
 impl Program {

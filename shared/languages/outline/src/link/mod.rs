@@ -18,13 +18,13 @@ use codewake_engine::facts::Facts;
 use codewake_engine::graph::{Graph, Key};
 use codewake_engine::language::{Findings, Inquiry, Memento, Module, Relinked, Role, Session};
 use codewake_engine::{FileChange, Saved};
+use dormant::Dormant;
+use file::{File, Files, Place};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use crate::outline::Outline;
-use dormant::Dormant;
-use file::{File, Files, Place};
 
 #[derive(Default)]
 pub struct Program {

@@ -15,8 +15,9 @@ mod rust;
 
 use std::borrow::Cow;
 
-use crate::mark::{Mark, Role, Span};
 use lexer::{Kind, Token};
+
+use crate::mark::{Mark, Role, Span};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Preprocessor {

@@ -8,19 +8,19 @@ mod layout;
 mod nesting;
 mod spelling;
 
+use blocks::Blocks;
 use codewake_engine::facts::{Gaps, ProblemKind};
 use itertools::Itertools;
+use layout::{Ink, Layout};
+use nesting::Nesting;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
+pub use spelling::joined;
 
 use crate::languages::{C, CPP, Grammar};
 use crate::mark::{Mark, Span};
 use crate::outline::{Call, Outline};
 use crate::syntax::{MAX_PARSE_TIME, Syntax};
-use blocks::Blocks;
-use layout::{Ink, Layout};
-use nesting::Nesting;
-pub use spelling::joined;
 
 /// A parse tree takes about sixty times its text.
 const MAX_FILE_BYTES: usize = 4 << 20;

@@ -30,19 +30,19 @@ use std::hash::Hash;
 use std::mem;
 
 use bumpalo::Bump;
+pub use class::Lineage;
 use codewake_engine::link::Lookup;
+pub use faults::{Fault, FaultKind};
+pub use member::Found;
+pub use names::{Exported, listed};
 use rustc_hash::FxHashMap;
+pub use signature::{Signature, implementation, parameters_of};
+pub use uses::Use;
 
 use crate::facts::{Code, Id, Op, Unit, UnitKind};
 use crate::program::Program;
 use crate::types::{Module, Place, Type, UnitRef, Value};
 use crate::{lookup, standard};
-pub use class::Lineage;
-pub use faults::{Fault, FaultKind};
-pub use member::Found;
-pub use names::{Exported, listed};
-pub use signature::{Signature, implementation, parameters_of};
-pub use uses::Use;
 
 /// How many units deep an answer may rest on others.
 const FUEL: i32 = 32;

@@ -6,16 +6,16 @@ mod unit;
 
 use std::sync::Arc;
 
+pub use code::{Code, Flags, Id, Name, Node, Op};
 use codewake_engine::facts::Content;
 use codewake_engine::graph::Hashes;
 use codewake_modular::Placed;
+pub use fingerprint::hash;
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
+pub use unit::{Binding, Outline, Unit, UnitKind, Variable};
 
 use crate::parse::Passage;
-pub use code::{Code, Flags, Id, Name, Node, Op};
-pub use fingerprint::hash;
-pub use unit::{Binding, Outline, Unit, UnitKind, Variable};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Source {

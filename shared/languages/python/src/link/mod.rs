@@ -13,13 +13,13 @@ use codewake_engine::path;
 use codewake_modular::{Draft, Origin};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
+pub use symbols::{chunks, file_symbol, symbols};
 
 use crate::check::{Checker, Fault, Use};
 use crate::facts::{Id, Op, UnitKind};
 use crate::program::Program;
 use crate::types::{Module, Target, UnitRef};
 use crate::{ids, lookup};
-pub use symbols::{chunks, file_symbol, symbols};
 
 /// What linking a unit finds besides edges.
 #[derive(Default, Serialize, Deserialize)]

@@ -7,10 +7,9 @@ mod setup_py;
 mod test_names;
 
 use codewake_engine::facts::Content;
+pub use projects::Manifests;
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
-
-pub use projects::Manifests;
 pub use test_names::TestNames;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -24,15 +24,15 @@ use codewake_engine::facts::{self, Gaps, Problem, ProblemKind};
 use codewake_engine::graph::Hashes;
 use codewake_modular::Placed;
 use encoding_rs::Encoding;
-use ruff_python_ast::{ModModule, PySourceType};
-use ruff_python_parser::{Parsed, parse_unchecked_source};
-
-use crate::facts::{Id, Outline, Source, UnitKind};
 use lowering::Lowering;
 pub use reuse::Passage;
 use reuse::Passages;
+use ruff_python_ast::{ModModule, PySourceType};
+use ruff_python_parser::{Parsed, parse_unchecked_source};
 use served::served;
 use text::Text;
+
+use crate::facts::{Id, Outline, Source, UnitKind};
 
 /// A file with more errors is no Python, and the rest would say nothing new.
 const MAX_PROBLEMS: usize = 10;

@@ -1,6 +1,6 @@
 //! The cases of `cases/resolver`, and how little an edit relinks.
 
-use codewake_cases::{Tree, cases, files, markers};
+use codewake_cases::{Tree, cases, files, markers, mutation};
 
 use crate::PARSERS;
 
@@ -25,18 +25,7 @@ fn a_body_edit_relinks_callers_only_if_it_flows_into_the_result() {
 
 #[test]
 fn windows_line_ends_and_a_byte_order_mark_change_nothing() {
-    for case in cases!("resolver") {
-        let mut files = case.revisions().remove(0);
-        let mut tree = Tree::new(PARSERS);
-        tree.advance(&files);
-
-        for text in files.values_mut() {
-            *text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
-        }
-        let transition = tree.advance(&files);
-        assert_eq!(transition.relinked_files(), 0, "{}", case.name);
-        assert!(transition.graph.previous.is_empty(), "{}", case.name);
-    }
+    mutation::check_windows_saves(PARSERS, cases!("resolver"));
 }
 
 #[test]

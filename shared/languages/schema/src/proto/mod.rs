@@ -10,11 +10,11 @@ use std::ops::RangeInclusive;
 
 use codewake_engine::facts::{Chunk, Facts, decode};
 use codewake_engine::language::{Claim, Depth, Dialect, Language, LanguageName, Parser, Session};
+pub use rules::RULES;
 use serde::{Deserialize, Serialize};
 
 use crate::catalog::{self, Catalog};
 use crate::session::Catalogs;
-pub use rules::RULES;
 
 const NAME: LanguageName = LanguageName::new("protobuf", "Protocol Buffers");
 

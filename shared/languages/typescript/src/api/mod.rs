@@ -23,14 +23,14 @@ use codewake_engine::language::{Findings, Inquiry};
 use codewake_engine::link::Update;
 use codewake_engine::path;
 use itertools::Itertools;
-
-use crate::check::Checker;
-use crate::paths;
-use crate::program::Program;
 use judge::Judge;
 use packages::Packages;
 use reach::Reach;
 use ruling::Report;
+
+use crate::check::Checker;
+use crate::paths;
+use crate::program::Program;
 
 const MANIFESTS: [&str; 3] = ["package.json", "tsconfig.json", "jsconfig.json"];
 

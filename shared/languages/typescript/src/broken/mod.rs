@@ -7,15 +7,15 @@ mod causes;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use audit::Audit;
 use bumpalo::Bump;
+use causes::Causes;
 use codewake_contracts::analysis::BrokenUse;
 use codewake_engine::language::Inquiry;
 use codewake_engine::link::Update;
 
 use crate::check::Checker;
 use crate::program::Program;
-use audit::Audit;
-use causes::Causes;
 
 pub fn uses(program: &Program, update: &Update<Program>, inquiry: &Inquiry) -> Vec<BrokenUse> {
     let Some(any) = program.any_module().filter(|_| !update.changed.is_empty()) else {

@@ -37,9 +37,6 @@ mod unions;
 mod written;
 
 use bumpalo::Bump;
-use rustc_hash::FxHashMap;
-
-use crate::syntax::Meaning;
 use calls::Resolution;
 pub use calls::{Horizon, miscounted};
 pub use instantiation::{Mapping, inferred_in};
@@ -50,11 +47,14 @@ use memory::{Table, Trace};
 use modules::{Request, Stars};
 pub use names::{Binding, GLOBAL};
 pub use relation::Fit;
+use rustc_hash::FxHashMap;
 pub use signatures::{Invocation, Signature};
 use site::Loaded;
 pub use site::{Module, Site};
 use types::Interned;
 pub use types::{Flavor, List, Primitive, Type};
+
+use crate::syntax::Meaning;
 
 /// One may read several programs, since each site knows its own.
 pub struct Checker<'a> {

@@ -98,7 +98,12 @@ impl<'s> Doc<'s> {
                 }
                 ("typedef", Some(ty)) => typescript(ty),
                 ("callback", _) => {
-                    let result = self.result().map_or("void".into(), typescript);
+                    let mut results = own
+                        .clone()
+                        .filter(|tag| matches!(tag.word, "returns" | "return"));
+                    let result = results
+                        .find_map(|tag| tag.ty)
+                        .map_or("void".into(), typescript);
                     format!("({})=>{result}", fields(&["param"]))
                 }
                 _ => return None,

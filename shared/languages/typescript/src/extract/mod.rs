@@ -29,14 +29,14 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use codewake_engine::facts::{Gaps, Problem, ProblemKind};
+use component::Component;
+use draft::{Draft, Scope};
+use lines::Lines;
 use oxc_allocator::Allocator;
 use oxc_parser::{ParseOptions, Parser, ParserReturn};
 use oxc_span::SourceType;
 
 use crate::facts::Source;
-use component::Component;
-use draft::{Draft, Scope};
-use lines::Lines;
 
 /// How many statements with syntax errors are left out before the whole file is.
 const MAX_ERRORS: usize = 4;

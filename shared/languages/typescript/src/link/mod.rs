@@ -12,11 +12,11 @@ use codewake_engine::graph::Symbol;
 use codewake_engine::language::{self, Findings, Inquiry};
 use codewake_engine::link::{FileNode, Links, Plan, Resolver, Unit, Update};
 use smol_str::SmolStr;
+use walk::Walk;
 
 use crate::check::{Checker, Module, with_stack};
 use crate::program::Program;
 use crate::{api, broken, ids, inputs, paths, reshaped};
-use walk::Walk;
 
 /// What the checker may spend on a unit: this much, and some more for each of its nodes.
 const STEPS: u32 = 100_000;
@@ -110,6 +110,11 @@ impl Resolver for Program {
     fn findings(&self, update: &Update<Self>, inquiry: &Inquiry) -> Findings {
         let mut findings = Findings::default();
         inputs::widen(self, inquiry, &mut findings);
+
+        let mut files = inquiry.files.iter();
+        if update.changed.is_empty() && !files.any(|it| paths::claim(&it.path).is_some()) {
+            return findings;
+        }
         with_stack(|| {
             api::compare(self, update, inquiry, &mut findings);
             findings.broken_uses = broken::uses(self, update, inquiry);

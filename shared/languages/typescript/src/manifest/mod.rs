@@ -4,12 +4,11 @@ mod script;
 
 use codewake_engine::facts::{Content, Gaps, Problem, ProblemKind};
 use itertools::Itertools;
+pub use script::TestScript;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use smol_str::SmolStr;
 use xxhash_rust::xxh3::xxh3_64;
-
-pub use script::TestScript;
 
 /// The options by which Vitest, Jest and Mocha load files before the tests.
 pub const SETUP_OPTIONS: [&str; 4] = ["require", "setupFiles", "setupFilesAfterEnv", "globalSetup"];

@@ -15,14 +15,14 @@ use codewake_engine::link::{Lookup, Plan};
 use codewake_engine::path;
 use codewake_modular::{File, Files};
 use itertools::Itertools;
+pub use layout::{Layout, Published};
+pub use places::{is_relative, package_name};
+pub use runner::{has_tests, runner_of};
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use crate::facts::Source;
 use crate::{lookup, paths};
-pub use layout::{Layout, Published};
-pub use places::{is_relative, package_name};
-pub use runner::{has_tests, runner_of};
 
 pub type SourceFile = File<Source>;
 

@@ -1,7 +1,7 @@
 //! The command that runs one file of tests. It is kept as the signature of the file's node.
 
 use codewake_engine::graph::{Symbol, Traits};
-use codewake_engine::language::{Filter, Runner, shell_word};
+use codewake_engine::language::{Runner, TestFilter, shell_word};
 use codewake_engine::path;
 use smol_str::{SmolStr, format_smolstr};
 
@@ -121,7 +121,7 @@ pub fn runner_of(file: &Symbol) -> Option<Runner> {
     Some(Runner {
         program: program.into(),
         target: format_smolstr!("./{target}"),
-        filter: Filter::None,
+        filter: TestFilter::None,
         tags: Vec::new(),
     })
 }

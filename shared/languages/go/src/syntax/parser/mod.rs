@@ -11,16 +11,17 @@ mod stmt;
 #[cfg(test)]
 mod tests;
 mod types;
+mod values;
 
+use codewake_engine::facts::{Problem, ProblemKind};
+use outline::Transcript;
 use smol_str::SmolStr;
+pub use source_file::parse;
 
 use super::ast::Ident;
 use super::lexer::Lexer;
 use super::token::{Comment, Keyword, Kind, Token};
 use super::{Hint, Member};
-use codewake_engine::facts::{Problem, ProblemKind};
-use outline::Transcript;
-pub use source_file::parse;
 
 /// How deeply expressions, types and blocks may nest. A deeper declaration is passed over.
 pub const MAX_NESTING: u32 = 200;

@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
+use codewake_engine::graph::Hashes;
 use smol_str::SmolStr;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{Detail, Parser};
 use crate::syntax::ast::LiteralKind;
 use crate::syntax::lexer::Lexer;
-use crate::syntax::token::{Comment, Kind};
+use crate::syntax::token::Kind;
 use crate::syntax::{Member, Outline};
-use codewake_engine::graph::Hashes;
 
 const MAX_SIGNATURE_BYTES: usize = 400;
 
@@ -139,14 +139,15 @@ impl<'a> Parser<'a> {
 
     /// The index of the first of the comments that stand directly above a token.
     pub(super) fn doc_start(&self, token: Mark) -> usize {
-        let mut line = token.line;
-        let adjoins = |comment: &&Comment| {
-            let adjoins = !comment.trailing && comment.end_line + 1 >= line;
-            line = comment.line;
-            adjoins
-        };
-        let above = &self.comments[token.earlier_comments..token.comments];
-        token.comments - above.iter().rev().take_while(adjoins).count()
+        let (mut first, mut line) = (token.comments, token.line);
+
+        for comment in self.comments[token.earlier_comments..first].iter().rev() {
+            if comment.trailing || comment.end_line + 1 < line {
+                break;
+            }
+            (first, line) = (first - 1, comment.line);
+        }
+        first
     }
 
     pub(super) fn comment_texts(

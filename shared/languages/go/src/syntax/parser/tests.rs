@@ -1,8 +1,9 @@
 use std::sync::Arc;
 
+use codewake_engine::graph::Hashes;
+
 use super::{Detail, parse};
 use crate::syntax::{File, Module};
-use codewake_engine::graph::Hashes;
 
 fn file(declarations: &str) -> File {
     let file = parse(&format!("package a\n{declarations}"), Detail::Bodies, None);

@@ -4,10 +4,11 @@
 mod lexer;
 mod wrappers;
 
+use wrappers::Invocation;
+
 use super::lexer::{Kind, Token};
 use super::{Prepared, code};
 use crate::mark::Role;
-use wrappers::Invocation;
 
 pub fn strip(text: &str, prepared: &mut Prepared) {
     let (tokens, comments) = lexer::lex(text);

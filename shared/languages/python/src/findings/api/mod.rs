@@ -18,13 +18,13 @@ use codewake_engine::graph::Symbol;
 use codewake_engine::language::{ApiBreak, Findings, Inquiry, Rule};
 use codewake_engine::link::Update;
 use rustc_hash::FxHashSet;
+pub use scope::heirs;
 use smol_str::SmolStr;
 
 use super::Sides;
 use crate::ids;
 use crate::program::Program;
 use crate::types::{Module, Target, UnitRef, Value};
-pub use scope::heirs;
 
 struct Judge<'j, 'a> {
     sides: &'j mut Sides<'a>,

@@ -1,5 +1,4 @@
-//! The symbols that one analysis names, each stored once and by column, which compresses to
-//! about a dozen bytes a row.
+//! Symbols stored by column, which compresses to about a dozen bytes a row.
 
 use std::iter;
 
@@ -8,11 +7,11 @@ use itertools::{Itertools, izip};
 use serde::{Deserialize, Serialize};
 use smol_str::{SmolStr, format_smolstr};
 
-use crate::graph::{Symbol, Traits};
+use super::{Symbol, Traits};
 
 /// A place in a [`SymbolTable`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) struct Row(u32);
+pub(crate) struct Row(u32);
 
 impl Row {
     pub fn index(self) -> usize {
@@ -22,7 +21,7 @@ impl Row {
 
 /// Keeps no hashes and no doc lines. Rows are best pushed in order of file and line.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct SymbolTable {
+pub(crate) struct SymbolTable {
     runs: Vec<Run>,
     names: Vec<SmolStr>,
     signatures: Vec<SmolStr>,
@@ -93,6 +92,17 @@ impl SymbolTable {
 
     pub fn traits(&self, row: Row) -> Traits {
         self.labels[row.index()].1
+    }
+
+    /// Finds the ids of a few rows, without making every symbol.
+    pub fn ids(&self) -> impl Fn(Row) -> SmolStr {
+        let ends = self.runs.iter().scan(0, |end, run| {
+            *end += run.rows;
+            Some(*end)
+        });
+        let ends = ends.collect_vec();
+
+        move |row| self.runs[ends.partition_point(|&end| end <= row.0)].id_of(self.name(row))
     }
 
     /// Every symbol, by row.
@@ -188,6 +198,7 @@ mod tests {
 
         let table = SymbolTable::new(symbols.iter().map(|symbol| (symbol, true)));
         assert_eq!(table.symbols(), symbols);
+        assert!(table.rows().map(table.ids()).eq(symbols.map(|it| it.id)));
         assert_eq!(table.runs.len(), 5);
     }
 }
