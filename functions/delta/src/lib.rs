@@ -1,5 +1,6 @@
 //! The delta stage: walks an engine through a batch of commits, and stores what each one changed.
 
+mod describer;
 mod ledger;
 mod start;
 
@@ -7,14 +8,11 @@ use std::ops::ControlFlow;
 
 use codewake_contracts::events::CommitsChanged;
 use codewake_contracts::{Event, StageName};
-use codewake_engine::analysis::{Evidence, Scope};
-use codewake_engine::graph::GraphDelta;
-use codewake_engine::{Engine, Transition};
 use codewake_git::{Commit, Repository};
 use codewake_ports::{Context, Error, Outcome, Result, Stage};
-use codewake_replay::Replayed;
-use codewake_store::{CommitInfo, EncodedDelta, RepoStore, WarmEngine, WarmEngines};
+use codewake_store::{RepoStore, WarmEngine, WarmEngines};
 
+use self::describer::Describer;
 use self::ledger::Ledger;
 use self::start::{Start, cheapest_start};
 
@@ -46,33 +44,20 @@ impl Delta {
             saved_as,
         } = cheapest_start(&repo, repository, &self.warm, first)?;
 
-        let (mut reached, mut last) = (None, None);
+        let (mut reached, mut describer) = (None, Describer::new(&repo));
 
         let walked = cursor.replay(commits, |commit, engine, replayed| {
-            let lacked = repository.lacked_blob();
-            let delta = replayed.map_err(Error::from).and_then(
-                |Replayed {
-                     transition,
-                     is_repeat,
-                 }| {
-                    if reached.replace(commit.sha.clone()).is_none() {
-                        ledger.languages.extend(engine.files().keys());
-                    }
-                    (ledger.languages).extend(transition.files.iter().map(|file| &file.path));
+            ledger.missing_blob = repository.lacked_blob();
+            let delta = replayed.map_err(Error::from).and_then(|replayed| {
+                if reached.replace(commit.sha.clone()).is_none() {
+                    ledger.languages.extend(engine.files().keys());
+                }
+                let files = replayed.transition.files.iter();
+                ledger.languages.extend(files.map(|file| &file.path));
 
-                    let known = last.take().filter(|_| is_repeat);
-                    let (evidence, graph) =
-                        last.insert(known.unwrap_or_else(|| describe(commit, engine, transition)));
-                    EncodedDelta::new(
-                        &repo,
-                        &commit_info(commit, lacked.is_some()),
-                        evidence,
-                        graph,
-                    )
-                },
-            );
+                describer.describe(commit, engine, replayed, ledger.missing_blob.is_some())
+            });
 
-            ledger.missing_blob = lacked;
             match ledger.record(commit, delta) {
                 Ok(()) if !ledger.is_settled() && !context.deadline.has_passed() => {
                     ControlFlow::Continue(())
@@ -127,28 +112,5 @@ fn commit_event(event: &Event) -> Option<&CommitsChanged> {
     match event {
         Event::CommitsChanged(event) => Some(event),
         _ => None,
-    }
-}
-
-/// The evidence is gathered now, while the engine holds the graph of this commit.
-fn describe(commit: &Commit, engine: &Engine, transition: &Transition) -> (Evidence, GraphDelta) {
-    let evidence = match commit.shallow {
-        true => Evidence::shallow_boundary(),
-        false => Evidence::gather(engine, transition, Scope::Stored),
-    };
-    let mut graph = transition.delta(engine).with_lineage(&evidence.lineage());
-    graph.shallow_boundary = commit.shallow;
-
-    (evidence, graph)
-}
-
-fn commit_info(commit: &Commit, lacks_blobs: bool) -> CommitInfo {
-    CommitInfo {
-        sha: commit.sha.clone(),
-        parents: commit.parents.clone(),
-        author: commit.author.clone(),
-        time: commit.time,
-        subject: commit.subject().to_owned(),
-        provisional: commit.shallow || lacks_blobs,
     }
 }

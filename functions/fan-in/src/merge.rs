@@ -126,7 +126,9 @@ impl<'a> Merge<'a> {
             let mut stored = self.repo.facts(&ids)?.into_iter();
 
             for file in files {
-                let next = || stored.next().flatten().ok_or_else(|| replaced(snapshot));
+                let lost =
+                    || Error::Failed(format!("the facts of {} in {snapshot} are gone", file.path));
+                let next = || stored.next().flatten().ok_or_else(lost);
                 facts.push(is_parsed(file).then(next).transpose()?);
             }
         }

@@ -14,7 +14,7 @@ use quick_cache::sync::Cache;
 use rustc_hash::FxHashMap;
 
 use crate::hidden::Hidden;
-use crate::history::History;
+use crate::history::Logs;
 use crate::visible::Visible;
 
 const ENTRIES: usize = 32;
@@ -37,7 +37,7 @@ pub(crate) struct Caches {
     pub views: Cache<ViewKey, Visible>,
     pub manifests: Cache<Key, Arc<Manifest>>,
     pub indexes: Cache<Key, Arc<Index>>,
-    pub histories: Cache<Key, Arc<History>>,
+    pub histories: Cache<Key, Arc<Logs>>,
     /// The engine that last answered for a followed checkout.
     pub cursor: Mutex<Option<(RepoId, Cursor)>>,
     /// The view of each checkout's latest edits.

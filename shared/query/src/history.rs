@@ -14,13 +14,13 @@ use crate::answer::{Churn, Report};
 use crate::cache::Key;
 use crate::{RepoQueries, Result};
 
-pub(crate) struct History {
+pub(crate) struct Logs {
     log: Log,
     symbols: SymbolLog,
 }
 
 impl RepoQueries {
-    pub(crate) fn history(&self, tip: &CommitSha) -> Result<Arc<History>> {
+    pub(crate) fn history(&self, tip: &CommitSha) -> Result<Arc<Logs>> {
         match self.repo().source()? {
             Some(source) if source.in_flight().is_none() => self.cached_history(&source, tip),
             // The log grows for as long as a sync runs.
@@ -33,7 +33,7 @@ impl RepoQueries {
         self.analysed_history(tip).map(drop)
     }
 
-    pub(crate) fn analysed_history(&self, tip: &CommitSha) -> Result<Arc<History>> {
+    pub(crate) fn analysed_history(&self, tip: &CommitSha) -> Result<Arc<Logs>> {
         let Some(indexer) = &self.indexer else {
             return self.history(tip);
         };
@@ -99,11 +99,11 @@ impl RepoQueries {
     }
 
     /// The history, which may lack what a running sync has added since it was first asked for.
-    pub(crate) fn recent_history(&self, tip: &CommitSha) -> Result<Arc<History>> {
+    pub(crate) fn recent_history(&self, tip: &CommitSha) -> Result<Arc<Logs>> {
         self.cached_history(&self.source()?, tip)
     }
 
-    fn cached_history(&self, source: &Source, tip: &CommitSha) -> Result<Arc<History>> {
+    fn cached_history(&self, source: &Source, tip: &CommitSha) -> Result<Arc<Logs>> {
         let (histories, key) = (&self.caches().histories, self.history_key(source, tip));
         histories.get_or_insert_with(&key, || self.load_history(tip))
     }
@@ -113,14 +113,14 @@ impl RepoQueries {
         self.key(&format!("{finalised_at:?}/{:?}/{tip}", source.in_flight()))
     }
 
-    fn load_history(&self, tip: &CommitSha) -> Result<Arc<History>> {
+    fn load_history(&self, tip: &CommitSha) -> Result<Arc<Logs>> {
         let log = self.repo().log(tip)?;
         let symbols = self.repo().symbol_log(&log)?;
-        Ok(Arc::new(History { log, symbols }))
+        Ok(Arc::new(Logs { log, symbols }))
     }
 }
 
-impl History {
+impl Logs {
     /// Newest first, and never a parent before its child.
     pub fn commits(&self) -> &[LoggedCommit] {
         &self.log.commits

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use crate::answer::{Commit, Listing, LogEntry};
-use crate::history::History;
+use crate::history::Logs;
 use crate::{QueryError, RepoQueries, Result, Wording};
 
 #[derive(Clone, Debug, Default)]
@@ -91,7 +91,7 @@ impl RepoQueries {
     }
 
     /// Why older commits are missing, if they are.
-    pub(crate) fn history_note(&self, history: &History) -> Result<Option<String>> {
+    pub(crate) fn history_note(&self, history: &Logs) -> Result<Option<String>> {
         if history.is_whole() {
             return Ok(None);
         }
@@ -124,7 +124,7 @@ impl RepoQueries {
         &self,
         symbol: &str,
         at: Option<&str>,
-        history: &History,
+        history: &Logs,
     ) -> Result<Vec<SymbolEvent>> {
         // A name that an edit took away still has its committed past.
         let on_disk = self.at(at)?;

@@ -13,7 +13,7 @@ use std::ops::Range;
 use codewake_contracts::events::ChunkRef;
 use codewake_contracts::{ArtifactId, Diagnostic, JobId, Subject};
 use codewake_engine::facts::Facts;
-use codewake_ports::{Bytes, Error, Record, Result, Write, content_name};
+use codewake_ports::{Bytes, Error, Record, Result, Write, content_name, is_named_for};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -182,6 +182,12 @@ impl RepoStore {
         let keys = places.iter().flatten().map(|place| place.object.as_str());
         let keys = Vec::from_iter(BTreeSet::from_iter(keys));
         let objects = self.ports().objects.get_many(&keys)?;
+
+        for (key, content) in keys.iter().zip(&objects) {
+            if content.as_ref().is_some_and(|it| !is_named_for(key, it)) {
+                return Err(self.damaged(key));
+            }
+        }
 
         let encoded = |place: &FactsPlace| {
             let object = objects[keys.binary_search(&place.object.as_str()).ok()?].as_ref()?;

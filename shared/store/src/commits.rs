@@ -1,5 +1,6 @@
 //! Each commit's graph delta and analysis, keyed by the commit alone: every run shares them.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use codewake_contracts::analysis::Analysis;
@@ -41,12 +42,12 @@ pub struct Judged {
     pub verdict: Verdict,
 }
 
-/// The body of a delta's record. The graph comes last, so that analyze need not decode it.
+/// The body of a delta's record. It starts as a [`CommitEvidence`], so that analyze need not decode the graph.
 #[derive(Serialize, Deserialize)]
-struct DeltaBody<Head, Graph> {
-    /// A [`CommitEvidence`], or its fields in order.
-    head: Head,
-    graph: Graph,
+struct DeltaBody<'a> {
+    commit: Cow<'a, CommitInfo>,
+    evidence: Cow<'a, Evidence>,
+    graph: Cow<'a, GraphDelta>,
 }
 
 /// The fields of a delta's record and of an analysis's.
@@ -91,8 +92,9 @@ impl EncodedDelta {
         let record = record.with_fields(&CommitFields::of(commit))?;
 
         let body = codec::encode(&DeltaBody {
-            head: (commit, evidence),
-            graph,
+            commit: Cow::Borrowed(commit),
+            evidence: Cow::Borrowed(evidence),
+            graph: Cow::Borrowed(graph),
         })?;
         Ok(Self(record.with_body(body), published))
     }
@@ -137,8 +139,8 @@ impl RepoStore {
             return Ok(None);
         };
 
-        let DeltaBody::<CommitEvidence, _> { head, graph } = codec::decode(&record.body)?;
-        Ok(Some(wire(&head.commit, &graph)))
+        let DeltaBody { commit, graph, .. } = codec::decode(&record.body)?;
+        Ok(Some(wire(&commit, &graph)))
     }
 
     /// One answer for each commit, in order. The long lists of an analysis are stored once, in its

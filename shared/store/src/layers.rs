@@ -75,7 +75,7 @@ impl RepoStore {
         keys.iter().zip(found).map(open).collect()
     }
 
-    fn damaged(&self, key: &str) -> Error {
+    pub(crate) fn damaged(&self, key: &str) -> Error {
         self.report(Error::damaged(format_args!("object {key} is damaged")))
     }
 }

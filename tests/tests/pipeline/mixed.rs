@@ -84,7 +84,11 @@ fn one_languages_tests_and_their_data_select_none_of_anothers() {
             "[]".to_owned(),
             vec!["TestOpen"],
         ),
-        ("web/fixtures/tool.py", "pass".to_owned(), vec!["page"]),
+        (
+            "web/src/__fixtures__/test_a.py",
+            "pass".to_owned(),
+            vec!["page"],
+        ),
         (
             "testdata/shared.json",
             "{}".to_owned(),

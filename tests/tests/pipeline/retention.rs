@@ -15,6 +15,7 @@ use serde_json::json;
 use crate::countdown::Countdown;
 use crate::home::{Home, assert_same, repo_id, request};
 use crate::project::{rearrange, small_project};
+use crate::sabotage::sync_with;
 
 fn gc(home: &Home, checkout: &TestRepo) -> Collected {
     let backend = home.open();
@@ -241,4 +242,30 @@ fn a_newer_format_is_refused_by_name() {
     let error = Backend::embedded(home.path()).err().unwrap().to_string();
     let expected = format!("format {}, written by Codewake 9.0.0", FORMAT_VERSION + 1);
     assert!(error.contains(&expected), "{error}");
+}
+
+#[test]
+fn facts_are_checked_on_their_way_to_fan_in_and_not_kept_after() {
+    let checkout = small_project();
+    let home = Home::of(&checkout);
+    rearrange(&checkout);
+
+    // Every file's facts would still decode, so only a checksum can tell.
+    sync_with(&home, &checkout, |stage, context, events| {
+        let objects = &context.ports.objects;
+        if stage.name() == StageName::FanIn {
+            for object in objects.list("snapshots/2/facts/")? {
+                let content = objects.get(&object.key)?.unwrap();
+                objects.put(&object.key, [&content[..], b"?"].concat().into())?;
+            }
+        }
+        stage.handle(context, events)
+    });
+    home.index(&checkout);
+
+    let repo = home.repo(&checkout);
+    assert!(repo.head().unwrap().unwrap().generation > 2);
+    let stored = repo.ports().objects.list("").unwrap();
+    assert!(stored.iter().all(|it| !it.key.contains("/facts/")));
+    home.assert_as_cold(&checkout, "after the damage");
 }

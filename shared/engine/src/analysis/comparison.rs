@@ -6,6 +6,7 @@ use codewake_contracts::graph::NodeKind;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::walk;
 use crate::graph::{Changes, Connection, Graph, Ix, Key, Relation, Symbol, Traits, View};
 
 type Adjacency = FxHashMap<Ix, Vec<(Relation, Ix)>>;
@@ -152,6 +153,13 @@ impl View for Comparison<'_> {
         self.graph
             .outgoing(node)
             .chain(self.if_removed(&self.severed_from, node).iter().copied())
+    }
+
+    fn holders(&self, node: Ix) -> impl Iterator<Item = Ix> {
+        let former = self.if_removed(&self.severed_from, node).iter().copied();
+        self.graph
+            .holders(node)
+            .chain(walk::related(former, Relation::Within))
     }
 
     fn incoming(&self, node: Ix) -> impl Iterator<Item = (Relation, Ix)> {

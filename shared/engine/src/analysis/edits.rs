@@ -8,7 +8,7 @@ use super::comparison::Comparison;
 use super::doubt::{Doubts, is_outlined};
 use super::lineage::{self, Successors};
 use super::walk;
-use crate::graph::{Ix, Relation, Symbol, Traits, View};
+use crate::graph::{Ix, Symbol, Traits, View};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Edit {
@@ -223,7 +223,7 @@ fn fold_members(comparison: &Comparison, edits: &mut [Edit]) {
             walk::owner(comparison, node)
         }
         _ if comparison.traits(node).contains(Traits::TEST_ENTRY) => None,
-        _ => walk::related(comparison.outgoing(node), Relation::Within).find(|&holder| {
+        _ => comparison.holders(node).find(|&holder| {
             let kind = comparison.kind(holder);
             kind.is_declaration() && !kind.is_type() && kind != NodeKind::Module
         }),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use super::walk;
-use crate::graph::{Ix, Relation, View};
+use crate::graph::{Ix, View};
 use crate::language::{Languages, Runner, TestFilter};
 use crate::path;
 
@@ -41,7 +41,7 @@ impl TestRun {
             .map_or("", |&file| walk::namespace(view, file));
         let with_runner = |node| {
             let file = view.symbol(node);
-            let package = walk::related(view.outgoing(node), Relation::Within).next();
+            let package = view.holders(node).next();
             let package = package.map(|package| view.symbol(package));
             Some((
                 languages.of(&file)?.runner(&file, package.as_ref())?,

@@ -50,7 +50,8 @@ pub fn is_part_of_type(view: &impl View, node: Ix) -> bool {
 
 /// The type that a field or method belongs to, with its twins under other build constraints.
 pub fn owners(view: &impl View, member: Ix) -> impl Iterator<Item = Ix> {
-    related(view.outgoing(member), Relation::Within).filter(|&parent| view.kind(parent).is_type())
+    view.holders(member)
+        .filter(|&parent| view.kind(parent).is_type())
 }
 
 pub fn owner(view: &impl View, member: Ix) -> Option<Ix> {

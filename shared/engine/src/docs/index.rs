@@ -6,7 +6,7 @@ use codewake_contracts::graph::NodeKind;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::graph::{Graph, Key, Relation, Symbol, Traits};
+use crate::graph::{Graph, Ix, Key, Relation, Symbol, Traits};
 use crate::path;
 
 /// From the hash of a name or path to the symbols that go by it, other than in the graph's base.
@@ -81,6 +81,8 @@ pub(super) struct Lookups<'a> {
     index: &'a Index,
     graph: &'a Graph,
     watched: RefCell<FxHashSet<Key>>,
+    /// A document asks for the same few names again and again.
+    answers: RefCell<FxHashMap<Key, Vec<Ix>>>,
 }
 
 impl<'a> Lookups<'a> {
@@ -89,11 +91,24 @@ impl<'a> Lookups<'a> {
             index,
             graph,
             watched: RefCell::default(),
+            answers: RefCell::default(),
         }
     }
 
     /// Everything that goes by `name`, in no order.
     pub fn named(&self, name: &str) -> impl Iterator<Item = &'a Symbol> + use<'a> {
+        let mut answers = self.answers.borrow_mut();
+        let answer = answers
+            .entry(Key::of(name))
+            .or_insert_with(|| self.search(name));
+        let graph = self.graph;
+        answer
+            .clone()
+            .into_iter()
+            .filter_map(|node| graph.get(node))
+    }
+
+    fn search(&self, name: &str) -> Vec<Ix> {
         let (graph, wanted) = (self.graph, self.watch(name));
         let keys = self.index.0.get(&wanted).into_iter().flatten();
         let mut nodes = keys.filter_map(|&key| graph.lookup(key)).collect_vec();
@@ -102,7 +117,8 @@ impl<'a> Lookups<'a> {
         let frozen = graph.base().going_by(name);
         nodes.extend(frozen.filter(|&node| graph.get(node).is_some_and(goes_by_it)));
         nodes.sort_unstable();
-        (nodes.into_iter().dedup()).filter_map(|node| graph.get(node))
+        nodes.dedup();
+        nodes
     }
 
     /// The types that `owner` embeds or extends, by id.

@@ -2,7 +2,7 @@
 
 use codewake_contracts::graph::{Node, NodeKind};
 use serde::{Deserialize, Serialize};
-use smol_str::{SmolStr, format_smolstr};
+use smol_str::SmolStr;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The hash of a symbol's id. It is the same in every process, so stored links need no table.
@@ -137,7 +137,7 @@ impl Symbol {
 
     /// The id of the placeholder that every unresolved call of `name` in one scheme points at.
     pub fn placeholder_id(scheme: &str, name: &str) -> SmolStr {
-        format_smolstr!("unresolved:{scheme}:{name}")
+        ["unresolved:", scheme, ":", name].concat().into()
     }
 
     /// The node for a [`Symbol::placeholder_id`].

@@ -109,6 +109,12 @@ pub trait View {
 
     fn incoming(&self, node: Ix) -> impl Iterator<Item = (Relation, Ix)>;
 
+    /// What a node lies [within](Relation::Within).
+    fn holders(&self, node: Ix) -> impl Iterator<Item = Ix> {
+        let edges = self.outgoing(node);
+        edges.filter_map(|(relation, to)| (relation == Relation::Within).then_some(to))
+    }
+
     /// The lines of `from`'s file that make an edge, ascending. A reference has only its first.
     fn lines(&self, from: Ix, relation: Relation, to: Ix) -> Vec<u32>;
 

@@ -58,7 +58,7 @@ impl<R: Resolver> Session for Linker<R> {
 
         let before = self.program.clone();
         self.program.apply(changes);
-        let mut plan = Plan::between(&before, &self.program, &self.files, Inference::Awaited);
+        let mut plan = Plan::between(&before, &self.program, &self.files);
         let precedent = precedent.and_then(|memento| memento.downcast_ref());
         let (fresh, checked) = self.renew(&mut plan, precedent);
         self.place(&before, &plan, fresh, graph);

@@ -28,6 +28,7 @@ pub struct Plan {
     /// Those of them whose askers have yet to be found.
     pending: FxHashSet<Lookup>,
     noted: Vec<Lookup>,
+    passes_over_bodies: bool,
     /// An unchanged file may belong to another package or module now.
     pub is_rearranged: bool,
 }
@@ -74,8 +75,31 @@ impl Plan {
         before: &R,
         after: &R,
         linked: &LinkedFiles<R::Extra>,
-        inference: Inference,
     ) -> Self {
+        let mut plan = Self::of_differences(before, after, linked);
+        plan.spread(linked, Inference::Awaited);
+        plan
+    }
+
+    /// The same, for one who wants only a few units and links none. It may keep a unit whose body
+    /// [asks a changed question](Plan::has_changed_any).
+    pub(super) fn of_headers<R: Resolver>(
+        before: &R,
+        after: &R,
+        linked: &LinkedFiles<R::Extra>,
+    ) -> Self {
+        let mut plan = Self::of_differences(before, after, linked);
+        plan.passes_over_bodies = true;
+        plan.invalidate_inferred(linked, &FxHashSet::default());
+        plan.spread(linked, Inference::Changed);
+        plan
+    }
+
+    pub(super) fn has_changed_any(&self, lookups: &[Lookup]) -> bool {
+        lookups.iter().any(|lookup| self.changed.contains(lookup))
+    }
+
+    fn of_differences<R: Resolver>(before: &R, after: &R, linked: &LinkedFiles<R::Extra>) -> Self {
         let mut plan = Self::default();
         after.compare(before, &mut plan);
         for path in mem::take(&mut plan.refreshed) {
@@ -84,10 +108,6 @@ impl Plan {
             }
         }
 
-        if inference == Inference::Changed {
-            plan.invalidate_inferred(linked, &FxHashSet::default());
-        }
-        plan.spread(linked, inference);
         plan
     }
 
@@ -148,7 +168,7 @@ impl Plan {
                 if header_asked && passes_on(links, inference) {
                     self.invalidate(links.shape);
                 }
-                if header_asked || asked(&links.body_lookups) {
+                if header_asked || !self.passes_over_bodies && asked(&links.body_lookups) {
                     stale.insert(position);
                 }
             }

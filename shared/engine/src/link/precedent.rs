@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use super::linked_file::LinkedFiles;
-use super::plan::{Inference, Plan};
+use super::plan::Plan;
 use super::{Links, Resolver, Unit};
 
 /// Comparing this many files costs about as much as linking one unit.
@@ -29,7 +29,7 @@ impl<R: Resolver> Linked<R> {
         let is_near = stale > 0 && program.distance(&self.program) < stale * FILES_PER_LINK;
         is_near.then(|| Guide {
             files: &self.files,
-            plan: Plan::between(&self.program, program, &self.files, Inference::Changed),
+            plan: Plan::of_headers(&self.program, program, &self.files),
         })
     }
 }
@@ -39,6 +39,7 @@ impl<R: Resolver> Guide<'_, R> {
     pub fn links(&self, Unit { path, position }: Unit) -> Option<Arc<Links<R::Extra>>> {
         let kept = self.plan.files.get(path);
         let position = kept.map_or(Some(position), |kept| kept[position])?;
-        Some(self.files[path].links[position].clone())
+        let links = &self.files[path].links[position];
+        (!self.plan.has_changed_any(&links.body_lookups)).then(|| links.clone())
     }
 }

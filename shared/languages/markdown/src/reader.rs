@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use codewake_engine::docs::document::{Anchor, Document, MAX_NAME_BYTES};
+use codewake_engine::docs::document::{Anchor, Document, MAX_NAME_BYTES, Mention};
 use codewake_engine::language::{self, Examples};
-use itertools::Itertools;
+
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::attributes::{self, split_attributes};
 use super::directives::Directives;
@@ -280,12 +280,21 @@ impl Reader<'_> {
         document
             .mentions
             .extend(examples.into_iter().flat_map(|it| it.finish()));
-        let mentions = document.mentions.iter().unique_with_hasher(FxBuildHasher);
-        document.mentions = mentions.cloned().collect();
+        document.mentions = distinct(document.mentions);
         document.mentions.sort_by_key(|mention| mention.line);
         document.links.sort_by_key(|link| link.line);
         document
     }
+}
+
+fn distinct(mentions: Vec<Mention>) -> Vec<Mention> {
+    let mut seen = FxHashSet::with_capacity_and_hasher(mentions.len(), FxBuildHasher);
+    let is_first = Vec::from_iter(mentions.iter().map(|mention| seen.insert(mention)));
+
+    let marked = mentions.into_iter().zip(is_first);
+    marked
+        .filter_map(|(mention, is_first)| is_first.then_some(mention))
+        .collect()
 }
 
 fn title(document: &Document) -> Option<String> {

@@ -205,6 +205,9 @@ impl<'a> Inputs<'a> {
             let tests = self.program.files.iter().filter(|file| has_tests(file));
             tests.map(|file| file.path.as_str()).collect()
         });
+        if tests.is_empty() {
+            return Vec::new();
+        }
         // Within its test folder, what looks like a test may be more data.
         let folder = test_folder(data).unwrap_or(data);
 
@@ -226,10 +229,14 @@ impl<'a> Inputs<'a> {
         let mut below = later.take_while(|(file, _)| path::below(file, directory).is_some());
 
         below.any(|(file, _)| {
-            let claim = self.engine.languages().claim(file);
-            !is_test_data(file) && claim.is_some_and(|(_, claim)| claim.role == Role::Test)
+            let claim = || self.engine.languages().claim(file);
+            !is_fixture(file) && claim().is_some_and(|(_, claim)| claim.role == Role::Test)
         })
     }
+}
+
+fn is_fixture(file: &str) -> bool {
+    is_test_data(file) || path::directory(file).contains("fixtures")
 }
 
 /// The outermost directory above a file that is for tests or their data.

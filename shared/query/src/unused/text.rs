@@ -45,7 +45,7 @@ pub(super) fn uses(snapshot: &Snapshot, liveness: &Liveness) -> Result<Vec<Textu
                     .max_by_key(|(_, it)| it.start_line)
                     .map(|&&(node, _)| node)
             };
-            for named in words(line).flat_map(|word| named_by(word, &by_word)) {
+            for named in words(line).flat_map(|(word, after)| named_by(word, after, &by_word)) {
                 uses.extend(named.iter().map(|&&(named, _)| TextualUse {
                     within: within(),
                     named,
@@ -65,7 +65,8 @@ pub(super) fn uses(snapshot: &Snapshot, liveness: &Liveness) -> Result<Vec<Textu
 
 /// What a word could name: its namesakes, or as in `"visit_" + kind` all that start with it.
 fn named_by<'a, Named>(
-    (word, after): (&'a str, &str),
+    word: &'a str,
+    after: &str,
     by_word: &'a HashMap<&str, Named>,
 ) -> impl Iterator<Item = &'a Named> {
     let unquoted = after.strip_prefix(['"', '\'', '`']).map(str::trim_start);

@@ -126,6 +126,21 @@ impl View for Graph {
         grounds.map(|(relation, to, _)| (relation, to)).dedup()
     }
 
+    /// Finding the far end of each other edge would cost a lookup.
+    fn holders(&self, node: Ix) -> impl Iterator<Item = Ix> {
+        let Some(Slot { entry, derived }) = self.slots.get(node) else {
+            return Either::Left(self.base.holders(node));
+        };
+        let own = (entry.iter().flat_map(|entry| entry.edges.iter()))
+            .take_while(|edge| edge.relation == Relation::Within)
+            .filter_map(|edge| self.known_index(edge.to));
+        let derived = derived
+            .keys()
+            .filter(|(relation, _)| *relation == Relation::Within);
+
+        Either::Right(own.chain(derived.map(|&(_, to)| to)).dedup())
+    }
+
     #[inline]
     fn incoming(&self, node: Ix) -> impl Iterator<Item = (Relation, Ix)> {
         match self.incoming.get(node) {

@@ -63,11 +63,22 @@ pub(super) fn asks_any(links: &Links, questions: &FxHashSet<Lookup>) -> bool {
 }
 
 impl<'a> Audit<'a> {
-    /// Those that ask a hazardous question, in order of file and line.
+    /// Those that ask a hazardous question, in order of file and line. For one that was not edited
+    /// any question is: a new method may hide the promoted one that it used.
     pub(super) fn exposed(&self) -> impl Iterator<Item = (DeclRef<'a>, &'a Links)> {
+        let is_exposed = |&(decl, links): &(DeclRef, &Links)| {
+            asks_any(links, &self.hazards) || links.extra.has_fault && self.is_unedited(decl)
+        };
+
         (self.update.relinked_units())
-            .filter(|(_, links)| asks_any(links, &self.hazards))
             .filter_map(|(unit, links)| Some((self.after.decl(unit.path, unit.position)?, links)))
             .filter(|(decl, _)| !decl.file.build.is_ignored)
+            .filter(is_exposed)
+    }
+
+    fn is_unedited(&self, found: DeclRef) -> bool {
+        let (decl, earlier) = (found.decl(), self.before.directory(&found.directory.path));
+        let selves = earlier.map(|it| it.declaring(&decl.receiver, &decl.name));
+        selves.into_iter().flatten().any(|old| old.decl() == decl)
     }
 }

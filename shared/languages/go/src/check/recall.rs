@@ -79,8 +79,10 @@ impl<'a> Checker<'a> {
             return known.value;
         }
 
-        let first_lookup = lookups.len();
+        let (first_lookup, uses) = (lookups.len(), self.frame.notes.uses.len());
         let value = work_out(self);
+        debug_assert_eq!(self.frame.notes.uses.len(), uses);
+
         // An answer that met a cycle must mark each header that asks for it.
         if !self.frame.cyclic {
             let rests_on = self.alloc_list(&self.frame.notes.lookups[first_lookup..]);

@@ -1,6 +1,6 @@
 //! The standard library's declarations, embedded as Go source and parsed a package at a time.
 //!
-//! `tools/stdlib-signatures` writes `signatures.txt`.
+//! The Go command in this crate's `signatures` folder writes `signatures.txt`.
 
 use std::sync::{Arc, LazyLock, OnceLock};
 

@@ -1,3 +1,5 @@
+//! The outlined languages in an engine of their own: no git and no store.
+
 mod bad_input;
 mod cases;
 mod history;
