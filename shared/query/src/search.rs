@@ -148,10 +148,10 @@ pub fn search_documents(
     documents: &[(impl AsRef<str>, impl AsRef<str>)],
     query: &SearchQuery,
 ) -> Result<Listing<Hit>> {
-    Ok(listing(codewake_search::search_documents(
-        documents,
-        &query.borrowed(),
-    )?))
+    query.check()?;
+
+    let results = codewake_search::search_documents(documents, &query.borrowed())?;
+    Ok(listing(results))
 }
 
 fn listing(results: Results) -> Listing<Hit> {

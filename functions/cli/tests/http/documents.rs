@@ -237,6 +237,9 @@ fn hand_written_documents_are_editable_and_searchable(site: Site) {
         column(&client.read("/v1/search?q=furnace"), "/doc_id"),
         [id]
     );
+    let mistyped = format!("{library}/search?q=furnace&language=md");
+    let refusal = client.get(&mistyped).expect(422);
+    assert!(text(&refusal["detail"]).contains("no language named `md`"));
 
     client.send("POST", &documents, &draft).expect(201);
     client
