@@ -183,5 +183,14 @@ pub struct Chunk {
 
 /// A file's text: UTF-8 unless a byte-order mark says UTF-16, without it and with stray bytes replaced.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
+    with_line_feeds(encoding_rs::UTF_8.decode(bytes).0)
+}
+
+/// A carriage return alone ends a line only in a file that has no other line end. Elsewhere it is
+/// a stray character, and lines keep the numbers that git gives them.
+fn with_line_feeds(text: Cow<'_, str>) -> Cow<'_, str> {
+    match !text.contains('\n') && text.contains('\r') {
+        true => text.replace('\r', "\n").into(),
+        false => text,
+    }
 }

@@ -36,26 +36,28 @@ pub fn check(parsers: Parsers, cases: Vec<Archive>, debris: &[&str]) {
     }
 }
 
-/// Saves the first revision of each case with a byte-order mark and CRLF, which must change nothing.
-pub fn check_windows_saves(parsers: Parsers, cases: Vec<Archive>) {
+/// Saves the first revision of each case with a byte-order mark and other line ends, which must
+/// change nothing.
+pub fn check_line_ends(parsers: Parsers, cases: Vec<Archive>) {
     for case in cases {
-        let mut files = case.revisions().remove(0);
+        let clean = case.revisions().remove(0);
         let mut tree = Tree::new(parsers);
-        tree.advance(&files);
+        tree.advance(&clean);
 
-        for text in files.values_mut() {
-            *text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        for line_end in ["\r\n", "\r"] {
+            let mut files = clean.clone();
+            for text in files.values_mut() {
+                *text = format!("\u{feff}{}", text.replace('\n', line_end));
+            }
+            let transition = tree.advance(&files);
+            let changes = &transition.graph;
+            let label = format!("{} with {line_end:?}", case.name);
+
+            assert_eq!(transition.relinked_files(), 0, "{label}");
+            assert!(changes.previous.is_empty(), "{label}");
+            assert!(changes.connected.is_empty(), "{label}");
+            assert!(changes.severed.is_empty(), "{label}");
         }
-        let transition = tree.advance(&files);
-        let changes = &transition.graph;
-
-        assert_eq!(transition.relinked_files(), 0, "{}", case.name);
-        assert!(changes.previous.is_empty(), "{}", case.name);
-        assert!(
-            changes.connected.is_empty() && changes.severed.is_empty(),
-            "{}",
-            case.name
-        );
     }
 }
 

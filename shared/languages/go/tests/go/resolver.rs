@@ -79,8 +79,8 @@ fn a_merge_checks_only_what_both_sides_bear_on() {
 }
 
 #[test]
-fn windows_line_ends_and_a_byte_order_mark_change_nothing() {
-    mutation::check_windows_saves(PARSERS, cases!("resolver"));
+fn line_ends_and_a_byte_order_mark_change_nothing() {
+    mutation::check_line_ends(PARSERS, cases!("resolver"));
 }
 
 #[test]

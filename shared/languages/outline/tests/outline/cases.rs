@@ -83,17 +83,17 @@ fn each_language_is_outlined_as_its_case_says() {
 
 #[test]
 fn the_way_that_a_file_is_saved_changes_nothing() {
-    for case in cases!("outlines") {
-        let files = sources(&case);
+    for (case, line_end) in cases!("outlines").iter().cartesian_product(["\r\n", "\r"]) {
+        let files = sources(case);
         let resave = |(path, text): (&String, &String)| {
-            let text = format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
+            let text = format!("\u{feff}{}", text.trim_end().replace('\n', line_end));
             (path.clone(), text)
         };
         let resaved = tree_of(&files.iter().map(resave).collect());
         assert_eq!(
             declarations(&resaved),
             declarations(&tree_of(&files)),
-            "{}",
+            "{} with {line_end:?}",
             case.name
         );
     }

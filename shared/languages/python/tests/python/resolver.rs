@@ -24,8 +24,8 @@ fn a_body_edit_relinks_callers_only_if_it_flows_into_the_result() {
 }
 
 #[test]
-fn windows_line_ends_and_a_byte_order_mark_change_nothing() {
-    mutation::check_windows_saves(PARSERS, cases!("resolver"));
+fn line_ends_and_a_byte_order_mark_change_nothing() {
+    mutation::check_line_ends(PARSERS, cases!("resolver"));
 }
 
 #[test]

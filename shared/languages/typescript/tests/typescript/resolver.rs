@@ -39,6 +39,6 @@ fn a_new_version_or_dependency_relinks_nothing() {
 }
 
 #[test]
-fn windows_line_ends_and_a_byte_order_mark_change_nothing() {
-    mutation::check_windows_saves(PARSERS, cases!("resolver"));
+fn line_ends_and_a_byte_order_mark_change_nothing() {
+    mutation::check_line_ends(PARSERS, cases!("resolver"));
 }
