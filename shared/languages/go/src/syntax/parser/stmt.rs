@@ -241,17 +241,8 @@ impl Parser<'_> {
             }
 
             let names = parser.names()?;
-            let ty = parser
-                .token
-                .kind
-                .starts_type()
-                .then(|| parser.ty())
-                .transpose()?;
-            let values = if parser.eat(Kind::Assign) {
-                parser.exprs()?
-            } else {
-                Vec::new()
-            };
+            let ty = parser.declared_type()?;
+            let values = parser.initializers()?;
             if keyword == Kind::Keyword(Keyword::Var) && ty.is_none() && values.is_empty() {
                 return Err(parser.unexpected("a type"));
             }

@@ -98,6 +98,20 @@ impl Parser<'_> {
         Ok(names.into_iter().enumerate().map(constant).collect())
     }
 
+    /// The type after the names of a `var` or `const`, if they have one.
+    pub(super) fn declared_type(&mut self) -> Parsed<Option<Expr>> {
+        let is_written = self.token.kind.starts_type();
+        is_written.then(|| self.ty()).transpose()
+    }
+
+    /// The values after their `=`, if they have one.
+    pub(super) fn initializers(&mut self) -> Parsed<Vec<Expr>> {
+        match self.eat(Kind::Assign) {
+            true => self.exprs(),
+            false => Ok(Vec::new()),
+        }
+    }
+
     fn value_spec(
         &mut self,
         start: Mark,
@@ -105,18 +119,9 @@ impl Parser<'_> {
     ) -> Parsed<(Vec<SmolStr>, Values, Outline)> {
         let names = self.names()?;
         let header = self.mark();
-        let ty = self
-            .token
-            .kind
-            .starts_type()
-            .then(|| self.ty())
-            .transpose()?;
+        let ty = self.declared_type()?;
         let (body, head_end) = (self.mark(), self.previous.end);
-        let inits = if self.eat(Kind::Assign) {
-            self.exprs()?
-        } else {
-            Vec::new()
-        };
+        let inits = self.initializers()?;
 
         let value = &self.source[head_end..self.previous.end];
         let shown = value.len() <= MAX_SHOWN_VALUE_BYTES && !value.contains('\n');
