@@ -8,6 +8,7 @@ mod comments;
 mod findings;
 mod registry;
 mod runner;
+mod type_arguments;
 mod version_constant;
 
 use std::any::Any;
@@ -21,6 +22,7 @@ pub use findings::{ApiBreak, Effect, Findings, Inquiry, Module, Reshaped, Rule, 
 pub use registry::Languages;
 pub use runner::{Runner, TestFilter, shell_word};
 use smol_str::SmolStr;
+pub use type_arguments::without_type_arguments;
 pub use version_constant::{ValueChange, version_notice};
 
 use crate::docs::document::Mention;

@@ -1,11 +1,11 @@
 //! How people write its names, import paths and comments.
 
-use codewake_engine::language::comment_prose;
+use codewake_engine::language::{comment_prose, without_type_arguments};
 
 /// The dotted form of a name: `(*Context).JSON`, `func (c *Context) JSON(code int)` and
 /// `Context.JSON()` are all `Context.JSON`.
 pub fn dotted(text: &str) -> String {
-    let text = without_type_arguments(text);
+    let text = without_type_arguments(text, ['[', ']']);
     let keywords = ["func ", "type ", "var ", "const "];
     let text = (keywords.iter().find_map(|word| text.strip_prefix(word))).unwrap_or(&text);
     let text = text.trim();
@@ -35,20 +35,6 @@ pub fn around_closure(dotted: &str) -> &str {
 
 fn first_word(text: &str) -> &str {
     text.split(['(', ' ', '{']).next().unwrap_or_default()
-}
-
-fn without_type_arguments(text: &str) -> String {
-    let (mut outside, mut depth) = (String::new(), 0_usize);
-
-    for letter in text.chars() {
-        match letter {
-            '[' => depth += 1,
-            ']' => depth = depth.saturating_sub(1),
-            _ if depth == 0 => outside.push(letter),
-            _ => {}
-        }
-    }
-    outside
 }
 
 /// `math/rand` for `math/rand/v2`, and `gopkg.in/yaml` for `gopkg.in/yaml.v3`.

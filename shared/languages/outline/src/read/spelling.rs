@@ -1,5 +1,6 @@
 //! Turns stretches of source into names, ids and signatures.
 
+use codewake_engine::language::without_type_arguments;
 use itertools::Itertools;
 use smol_str::{SmolStr, format_smolstr};
 
@@ -9,6 +10,7 @@ use crate::mark::Span;
 
 const MAX_SIGNATURE_BYTES: usize = 400;
 const MAX_NAME_BYTES: usize = 200;
+const TYPE_BRACKETS: [char; 2] = ['<', '>'];
 
 fn is_word(letter: char) -> bool {
     !letter.is_ascii() || is_word_byte(letter as u8)
@@ -38,7 +40,7 @@ pub fn path(written: &str) -> Vec<String> {
         _ => (written, ""),
     };
 
-    let plain = without_type_arguments(plain);
+    let plain = without_type_arguments(plain, TYPE_BRACKETS);
     let parts = plain.split([':', '.', '\\']).map(squeezed);
     let parts = parts.chain([squeezed(without_parameters(operator))]);
     let parts = parts.filter(|part| !part.is_empty());
@@ -47,7 +49,7 @@ pub fn path(written: &str) -> Vec<String> {
 
 /// The path of the type in `&'a mut shop::Cart<T>`, with dots.
 pub fn extended_type(written: &str) -> String {
-    let plain = without_type_arguments(written);
+    let plain = without_type_arguments(written, TYPE_BRACKETS);
     if plain.contains(['(', '[']) {
         return squeezed(&plain);
     }
@@ -127,19 +129,6 @@ fn squeezed(text: &str) -> String {
     }
     squeezed.truncate(squeezed.floor_char_boundary(MAX_NAME_BYTES));
     squeezed
-}
-
-fn without_type_arguments(text: &str) -> String {
-    let (mut plain, mut depth) = (String::new(), 0_usize);
-    for letter in text.chars() {
-        match letter {
-            '<' => depth += 1,
-            '>' => depth = depth.saturating_sub(1),
-            _ if depth == 0 => plain.push(letter),
-            _ => {}
-        }
-    }
-    plain
 }
 
 /// The grammar's name for a conversion operator runs on over its parameters.
