@@ -216,6 +216,7 @@ impl<'a> Dispatcher<'a> {
     fn settle(&mut self, batch: Batch, answer: Result<Reply, InvokeError>) {
         let settings = &self.delivery.settings;
         let id = batch.lane.clone();
+        self.lanes.lane(id.clone()).end(&batch);
 
         match answer {
             Err(InvokeError::Unavailable(_)) => self.lanes.stage_pause(id.stage).extend(settings),
@@ -227,7 +228,7 @@ impl<'a> Dispatcher<'a> {
         self.report(&id, Tally::of(&disposition));
 
         let lane = self.lanes.lane(id.clone());
-        lane.running -= 1;
+
         if disposition.is_stalled() {
             lane.pause.extend(settings);
         } else {

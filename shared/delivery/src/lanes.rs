@@ -36,6 +36,8 @@ pub struct Held {
 pub struct Batch {
     pub lane: LaneId,
     pub held: Vec<Held>,
+    /// The id of the message that came next in the lane.
+    follower: Option<String>,
 }
 
 impl Batch {
@@ -87,11 +89,21 @@ pub struct Lane {
     pub pause: Pause,
     pub source_kind: Option<SourceKind>,
     last_turn: u64,
+    /// Where the batches that have ended left off, the first to go on from first.
+    bookmarks: VecDeque<String>,
 }
 
 impl Lane {
+    pub fn end(&mut self, batch: &Batch) {
+        self.running -= 1;
+        self.bookmarks.extend(batch.follower.clone());
+    }
+
     /// Puts messages back ahead of those not yet tried, keeping their order.
     pub fn put_back(&mut self, held: Vec<Held>) {
+        if let Some(first) = held.first() {
+            self.bookmarks.push_front(first.message.id.clone());
+        }
         for held in held.into_iter().rev() {
             self.ready.push_front(held);
         }
@@ -109,14 +121,29 @@ impl Lane {
         self.put_back(rested.into_iter().flat_map(|rest| rest.held).collect());
     }
 
-    fn take(&mut self, limits: &Limits) -> Vec<Held> {
-        let abandon = self
-            .ready
-            .front()
-            .and_then(|first| first.abandon.as_deref());
+    /// Where the next batch starts in `ready`. See [`Limits::in_stretches`].
+    fn next_start(&mut self, limits: &Limits) -> usize {
+        if !limits.in_stretches {
+            self.bookmarks.clear();
+            return 0;
+        }
+        while let Some(id) = self.bookmarks.pop_front() {
+            if let Some(start) = self.ready.iter().position(|held| held.message.id == id) {
+                return start;
+            }
+        }
+        match self.running > 0 && self.ready.len() > limits.max_messages {
+            true => self.ready.len() / 2,
+            false => 0,
+        }
+    }
+
+    fn take(&mut self, id: LaneId, limits: &Limits) -> Batch {
+        let start = self.next_start(limits);
+        let abandon = self.ready[start].abandon.as_deref();
         let (mut count, mut bytes, mut max_batch) = (0, 0, limits.max_messages);
 
-        for held in &self.ready {
+        for held in self.ready.range(start..) {
             bytes += held.message.payload.len();
             max_batch = max_batch.min(held.max_batch);
 
@@ -129,7 +156,12 @@ impl Lane {
             count += 1;
         }
 
-        self.ready.drain(..count).collect()
+        self.running += 1;
+        Batch {
+            lane: id,
+            held: self.ready.drain(start..start + count).collect(),
+            follower: self.ready.get(start).map(|held| held.message.id.clone()),
+        }
     }
 }
 
@@ -234,12 +266,8 @@ impl Lanes {
         let turn = self.turn;
 
         let lane = self.lane(id.clone());
-        lane.running += 1;
         lane.last_turn = turn;
-        Some(Batch {
-            lane: id,
-            held: lane.take(limits),
-        })
+        Some(lane.take(id, limits))
     }
 
     /// Of the lanes that the limits let start a batch, the one that has the least in flight and has waited longest.
