@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use git2::{DiffDelta, DiffOptions, FileMode, Index, ObjectType, Oid, Tree};
+use git2::{DiffDelta, DiffOptions, FileMode, Index, ObjectType, Odb, Oid, Tree};
 use rustc_hash::FxHashMap;
 
 use crate::cleaning::{self, Cleaned};
@@ -87,6 +87,13 @@ fn head_tree(git: &git2::Repository) -> Option<Tree<'_>> {
     git.head().and_then(|head| head.peel_to_tree()).ok()
 }
 
+/// The tree that the index makes, if git has noted that in it, as a commit or a checkout does.
+fn staged_tree(git: &git2::Repository) -> Option<Oid> {
+    // libgit2 tells it only as it writes trees, so it gets nowhere to write them.
+    let nowhere = git2::Repository::from_odb(Odb::new_ext(git.object_format()).ok()?).ok()?;
+    git.index().ok()?.write_tree_to(&nowhere).ok()
+}
+
 fn compare(
     git: &git2::Repository,
     root: &Path,
@@ -102,7 +109,12 @@ fn compare(
         .ignore_filemode(true)
         .ignore_submodules(true)
         .update_index(false);
-    let mut diff = git.diff_tree_to_index(head.as_ref(), None, Some(&mut options))?;
+    let mut diff = match &head {
+        Some(head) if staged_tree(git) == Some(head.id()) => {
+            git.diff_tree_to_tree(None, None, Some(&mut options))?
+        }
+        _ => git.diff_tree_to_index(head.as_ref(), None, Some(&mut options))?,
+    };
     let off_the_disk = |delta| edit_off_the_disk(root, &delta, left_out);
     let staged: Vec<Edit> = diff.deltas().filter_map(off_the_disk).collect();
 

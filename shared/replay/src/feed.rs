@@ -12,7 +12,7 @@ use crate::working_tree::Edited;
 use crate::{Holding, Wanted, changes};
 
 /// Below this many files, waking another thread costs more than it saves.
-const PARALLEL_FILES: usize = 8;
+pub(crate) const PARALLEL_FILES: usize = 8;
 
 /// The source text that one generation of [`Recent`] stands for.
 const GENERATION_BYTES: usize = 64 << 20;
