@@ -1,6 +1,7 @@
 //! Line endings and line numbers.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 /// Gives every line the ending `\n`, so that how a file was saved changes no fact about it.
 pub fn normalize(text: &str) -> Cow<'_, str> {
@@ -15,6 +16,8 @@ pub fn normalize(text: &str) -> Cow<'_, str> {
 /// Maps byte offsets to line numbers.
 pub(super) struct Lines {
     starts: Vec<usize>,
+    /// The last answer, which is mostly the next one too.
+    latest: Cell<usize>,
 }
 
 impl Lines {
@@ -23,7 +26,10 @@ impl Lines {
         let starts = std::iter::once(0)
             .chain(after_newlines.filter(|&start| start < text.len()))
             .collect();
-        Self { starts }
+        Self {
+            starts,
+            latest: Cell::new(1),
+        }
     }
 
     /// Each line of `text` that starts at or after `offset`, with its ending and its number.
@@ -47,7 +53,16 @@ impl Lines {
     }
 
     pub fn line_at(&self, offset: usize) -> u32 {
-        self.starts.partition_point(|&start| start <= offset) as u32
+        let holds = |&line: &usize| {
+            self.starts[line - 1] <= offset
+                && self.starts.get(line).is_none_or(|&next| offset < next)
+        };
+        let mut near = (self.latest.get()..=self.starts.len()).take(3);
+        let line = near
+            .find(holds)
+            .unwrap_or_else(|| self.starts.partition_point(|&start| start <= offset));
+        self.latest.set(line);
+        line as u32
     }
 
     /// The offset at which the line that holds `offset` starts.

@@ -20,6 +20,7 @@ pub fn widen(program: &Program, inquiry: &Inquiry, findings: &mut Findings) {
     let inputs = Inputs {
         engine: inquiry.engine,
         program,
+        changed: inquiry.files,
         importers: OnceCell::new(),
         tests: OnceCell::new(),
         loaded: loaded_by_runners(program, inquiry),
@@ -44,7 +45,8 @@ pub fn widen(program: &Program, inquiry: &Inquiry, findings: &mut Findings) {
 struct Inputs<'a> {
     engine: &'a Engine,
     program: &'a Program,
-    /// By the file name that their specifiers end in.
+    changed: &'a [FileChange],
+    /// Those that may import a changed file, by the file name that their specifiers end in.
     importers: OnceCell<FxHashMap<&'a str, Vec<Importer<'a>>>>,
     /// The files that have tests.
     tests: OnceCell<Vec<&'a str>>,
@@ -164,25 +166,23 @@ impl<'a> Inputs<'a> {
     fn importing(&self, asset: &str) -> Vec<&'a str> {
         let program = self.program;
         let importers = self.importers.get_or_init(|| {
-            let mut importers = FxHashMap::<_, Vec<_>>::default();
+            let changed = self.changed.iter().flat_map(|it| written_as(&it.path));
+            let mut importers: FxHashMap<_, _> = changed
+                .map(|it| (path::file_name(it), Vec::new()))
+                .collect();
             for file in program.files.iter() {
                 for specifier in &file.module.specifiers {
                     let name = path::file_name(specifier.split('?').next().unwrap_or_default());
-                    let file = &file.path;
-                    importers
-                        .entry(name)
-                        .or_default()
-                        .push(Importer { file, specifier });
+                    if let Some(importers) = importers.get_mut(name) {
+                        let file = &file.path;
+                        importers.push(Importer { file, specifier });
+                    }
                 }
             }
             importers
         });
 
-        // `require` may leave out `.json`.
-        let names = [Some(asset), asset.strip_suffix(".json")]
-            .into_iter()
-            .flatten();
-        let found = names.flat_map(|name| {
+        let found = written_as(asset).flat_map(|name| {
             let candidates = importers.get(path::file_name(name)).into_iter().flatten();
             candidates.filter(move |Importer { file, specifier }| {
                 program
@@ -233,6 +233,11 @@ impl<'a> Inputs<'a> {
             !is_fixture(file) && claim().is_some_and(|(_, claim)| claim.role == Role::Test)
         })
     }
+}
+
+/// `require` may leave out `.json`.
+fn written_as(asset: &str) -> impl Iterator<Item = &str> {
+    [asset].into_iter().chain(asset.strip_suffix(".json"))
 }
 
 fn is_fixture(file: &str) -> bool {
