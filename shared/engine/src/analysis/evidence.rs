@@ -1,5 +1,7 @@
 //! All that an analysis needs of two graphs, in the form in which it is stored.
 
+use std::cell::LazyCell;
+
 use codewake_contracts::analysis::{BrokenUse, ChangeKind, Dependence, Notice, Owner, Unjudged};
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
@@ -117,18 +119,14 @@ impl Evidence {
 
     /// The renames and moves, old then new, in order of the new symbol's file and line.
     pub fn lineage(&self) -> Vec<(Symbol, Symbol)> {
-        let mut pairs = self
-            .changes
-            .iter()
-            .filter_map(|change| Some((change.from?, change.symbol)))
-            .peekable();
-        let symbols = if pairs.peek().is_some() {
-            self.symbols.symbols()
-        } else {
-            Vec::new()
-        };
-        pairs
-            .map(|(old, new)| (symbols[old.index()].clone(), symbols[new.index()].clone()))
+        let symbol = LazyCell::new(|| self.symbols.some_symbols());
+        let changes = self.changes.iter();
+        changes
+            .filter_map(|change| {
+                change
+                    .from
+                    .map(|from| (symbol(from), symbol(change.symbol)))
+            })
             .collect()
     }
 

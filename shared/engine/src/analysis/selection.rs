@@ -3,6 +3,7 @@
 use codewake_contracts::analysis::TaggedCommand;
 use codewake_contracts::graph::NodeKind;
 use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 
 use super::runners::Runners;
 use super::test_run::TestRun;
@@ -105,26 +106,24 @@ pub(super) fn select<'a, V: View>(
     }
 
     whole.extend(units.linking_nodes(initializers).intersection(&linked));
-    tests.retain(|&test| {
+    let mut selected = UnitSet::default();
+    let mut runnable = Vec::with_capacity(tests.len());
+    for test in tests {
         let unit = walk::namespace(view, test);
-        linked.contains(unit) && !whole.contains(unit) && !view.is_removed(test)
-    });
+        if linked.contains(unit) && !whole.contains(unit) && !view.is_removed(test) {
+            runnable.push(test);
+            selected.insert(unit);
+        }
+    }
 
     // Any one test shows that its unit does not compile.
-    let selected: UnitSet = tests
-        .iter()
-        .map(|&test| walk::namespace(view, test))
-        .collect();
     whole.extend(broken.keys().filter(|unit| !selected.contains(*unit)));
 
     // Reflection and templates leave no edge, so a symbol's own unit is always worth running.
-    let mut worth_running: UnitSet = symbols
-        .iter()
-        .chain(&tests)
-        .map(|&node| walk::namespace(view, node))
-        .collect();
+    let mut worth_running = selected;
+    worth_running.extend(symbols.iter().map(|&node| walk::namespace(view, node)));
     worth_running.extend(&whole);
-    tests.extend(whole.iter().flat_map(|unit| units.tests(unit)));
+    runnable.extend(whole.iter().flat_map(|unit| units.tests(unit)));
 
     let runs = worth_running
         .into_iter()
@@ -132,11 +131,14 @@ pub(super) fn select<'a, V: View>(
         .sorted_unstable()
         .flat_map(|unit| {
             let to_build = broken.get(unit).into_iter().flatten().copied();
-            let files = units.test_files(unit).chain(to_build).unique();
+            let files = units
+                .test_files(unit)
+                .chain(to_build)
+                .unique_with_hasher(FxBuildHasher);
             TestRun::of_files(languages, view, files, whole.contains(unit))
         });
     Selection {
-        tests,
+        tests: runnable,
         runs: runs.collect(),
     }
 }

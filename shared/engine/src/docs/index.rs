@@ -80,7 +80,8 @@ fn names(symbol: &Symbol) -> impl Iterator<Item = Key> {
 pub(super) struct Lookups<'a> {
     index: &'a Index,
     graph: &'a Graph,
-    watched: RefCell<FxHashSet<Key>>,
+    /// In the order of asking, with repeats.
+    watched: RefCell<Vec<Key>>,
     /// A document asks for the same few names again and again.
     answers: RefCell<FxHashMap<Key, Vec<Ix>>>,
 }
@@ -97,10 +98,10 @@ impl<'a> Lookups<'a> {
 
     /// Everything that goes by `name`, in no order.
     pub fn named(&self, name: &str) -> impl Iterator<Item = &'a Symbol> + use<'a> {
-        let mut answers = self.answers.borrow_mut();
+        let (wanted, mut answers) = (self.watch(name), self.answers.borrow_mut());
         let answer = answers
-            .entry(Key::of(name))
-            .or_insert_with(|| self.search(name));
+            .entry(wanted)
+            .or_insert_with(|| self.search(name, wanted));
         let graph = self.graph;
         answer
             .clone()
@@ -108,8 +109,8 @@ impl<'a> Lookups<'a> {
             .filter_map(|node| graph.get(node))
     }
 
-    fn search(&self, name: &str) -> Vec<Ix> {
-        let (graph, wanted) = (self.graph, self.watch(name));
+    fn search(&self, name: &str, wanted: Key) -> Vec<Ix> {
+        let graph = self.graph;
         let keys = self.index.0.get(&wanted).into_iter().flatten();
         let mut nodes = keys.filter_map(|&key| graph.lookup(key)).collect_vec();
 
@@ -123,7 +124,7 @@ impl<'a> Lookups<'a> {
 
     /// The types that `owner` embeds or extends, by id.
     pub fn embedded_in(&self, owner: &Symbol) -> Vec<&'a Symbol> {
-        self.watched.borrow_mut().insert(owner.key());
+        self.watched.borrow_mut().push(owner.key());
         let sites = self.graph.lookup(owner.key()).into_iter();
         sites
             .flat_map(|node| self.graph.sites(node))
@@ -136,11 +137,12 @@ impl<'a> Lookups<'a> {
     /// Notes that the answer depends on what goes by a name or stands at a path.
     pub fn watch(&self, name: &str) -> Key {
         let key = Key::of(name);
-        self.watched.borrow_mut().insert(key);
+        self.watched.borrow_mut().push(key);
         key
     }
 
-    pub fn into_watched(self) -> FxHashSet<Key> {
-        self.watched.into_inner()
+    /// What was looked up since the last time that this was asked.
+    pub fn take_watched(&self) -> Vec<Key> {
+        self.watched.take()
     }
 }

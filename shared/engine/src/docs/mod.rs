@@ -20,12 +20,12 @@ use std::sync::Arc;
 use codewake_contracts::graph::NodeKind;
 use document::Document;
 use index::{Index, Lookups};
-use itertools::Itertools;
+
 use links::{LinkResolver, OWN_NAMES};
 pub use loose_end::LooseEnd;
 use nodes::DocPage;
 pub use nodes::{document_id, section_id};
-use page_linker::{LinkedPage, Loss, PageLinker, Targets};
+use page_linker::{Change, LinkedPage, Loss, PageLinker, Targets};
 use pages::{Pages, site_name};
 use rustc_hash::{FxHashMap, FxHashSet};
 use saving::Dormant;
@@ -137,12 +137,20 @@ impl Docs {
         stale.retain(|path| self.pages.contains(path));
         self.relinked = stale.iter().cloned().collect();
 
+        if stale.is_empty() {
+            return Vec::new();
+        }
+
+        let change = Change {
+            touched: touched.into_iter().collect(),
+            removed,
+        };
         let mut losses = Vec::new();
         for path in stale {
-            let lost = self.link_page(graph, tree, &path, &removed);
+            let lost = self.link_page(graph, tree, &path, &change);
             losses.extend(lost.into_iter().map(|loss| (path.clone(), loss)));
         }
-        self.describe(graph, losses, &removed)
+        self.describe(graph, losses, &change.removed)
     }
 
     /// Removes the old nodes of the edited documents, and returns their paths.
@@ -155,6 +163,8 @@ impl Docs {
             if !self.pages.contains(path) {
                 let targets = self.targets.remove(path);
                 departed.entry(old.hash()).or_default().extend(targets);
+            } else if let Some(targets) = self.targets.get_mut(path) {
+                targets.placed = None;
             }
         }
 
@@ -177,12 +187,12 @@ impl Docs {
         graph: &mut Graph,
         tree: &Tree,
         path: &SmolStr,
-        removed: &FxHashMap<Key, &str>,
+        change: &Change,
     ) -> Vec<Loss> {
         let page = self.pages.get(path).expect("a page that is there");
         let lookups = Lookups::new(&self.index, graph);
         let mut before = self.targets.remove(path).unwrap_or_default();
-        let watched_before = mem::take(&mut before.watched);
+        let (watched_before, placed) = (mem::take(&mut before.watched), before.placed.take());
 
         let linker = PageLinker {
             links: LinkResolver {
@@ -192,7 +202,7 @@ impl Docs {
             },
             page,
             before,
-            removed,
+            change,
         };
         let LinkedPage {
             mut targets,
@@ -201,11 +211,6 @@ impl Docs {
             loose_ends,
         } = linker.run();
 
-        targets.watched = lookups
-            .into_watched()
-            .into_iter()
-            .sorted_unstable()
-            .collect();
         for (id, line) in loose_ends {
             let key = Key::of(&id);
             graph.require(key, || {
@@ -213,7 +218,10 @@ impl Docs {
             });
             edges.push(Edge::new(Relation::Unresolved, key, line));
         }
-        page.put(graph, edges);
+        if placed.as_ref() != Some(&edges) {
+            page.put(graph, &edges);
+        }
+        targets.placed = Some(edges);
         self.remember(path, targets, &watched_before);
         losses
     }

@@ -113,7 +113,7 @@ impl DocPage {
     }
 
     /// Puts the document and its sections in the graph. The offset of each of `edges` is its line.
-    pub fn put(&self, graph: &mut Graph, edges: Vec<Edge>) {
+    pub fn put(&self, graph: &mut Graph, edges: &[Edge]) {
         let document = &self.document;
         let mut preamble = Vec::new();
         let mut by_section = vec![Vec::new(); self.sections.len()];

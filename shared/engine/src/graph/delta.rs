@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
 use super::table::SymbolTable;
+use super::texts::Texts;
 use super::{Changes, Connection, Graph, Ix, Symbol, Traits};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,7 +30,7 @@ pub struct GraphDelta {
 /// Edges in order, by column. Their ends are positions in `ids`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 struct EdgeTable {
-    ids: Vec<SmolStr>,
+    ids: Texts,
     /// How far each start is past the one before.
     steps: Vec<u32>,
     kinds: Vec<EdgeKind>,
@@ -116,19 +117,16 @@ impl EdgeTable {
             .filter_map(|node| Some((&symbol(node)?.id, node)))
             .sorted_unstable_by_key(|&(id, _)| id.as_str());
 
-        let (ids, nodes): (Vec<_>, Vec<_>) = ends.map(|(id, node)| (id.clone(), node)).unzip();
-        let positions: FxHashMap<Ix, u32> = nodes.into_iter().zip(0..).collect();
+        let (mut table, mut positions) = (Self::default(), FxHashMap::default());
+        for ((id, node), position) in ends.zip(0..) {
+            table.ids.push(id);
+            positions.insert(node, position);
+        }
         let edges = published.into_iter().filter_map(|(kind, from, to)| {
             Some((*positions.get(&from)?, kind, *positions.get(&to)?))
         });
 
-        let (mut table, mut previous) = (
-            Self {
-                ids,
-                ..Self::default()
-            },
-            0,
-        );
+        let mut previous = 0;
         for (from, kind, to) in edges.sorted_unstable() {
             table.steps.push(from - previous);
             table.kinds.push(kind);

@@ -8,6 +8,7 @@ mod live;
 mod rows;
 mod symbol;
 pub(crate) mod table;
+mod texts;
 mod view;
 
 pub use changes::{Changes, Connection};

@@ -7,6 +7,7 @@ use itertools::{Itertools, izip};
 use serde::{Deserialize, Serialize};
 use smol_str::{SmolStr, format_smolstr};
 
+use super::texts::Texts;
 use super::{Symbol, Traits};
 
 /// A place in a [`SymbolTable`].
@@ -23,8 +24,8 @@ impl Row {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct SymbolTable {
     runs: Vec<Run>,
-    names: Vec<SmolStr>,
-    signatures: Vec<SmolStr>,
+    names: Texts,
+    signatures: Texts,
     labels: Vec<(NodeKind, Traits)>,
     /// From the end of the row before, if that is in the same run.
     gaps: Vec<i32>,
@@ -60,11 +61,11 @@ impl SymbolTable {
                 .expect("a run was just made sure of")
                 .rows += 1;
 
-            table.names.push(symbol.name.clone());
+            table.names.push(&symbol.name);
             table.signatures.push(if with_signature {
-                symbol.signature.clone()
+                &symbol.signature
             } else {
-                SmolStr::default()
+                ""
             });
             table.labels.push((symbol.kind, symbol.traits));
             table
@@ -79,7 +80,7 @@ impl SymbolTable {
     }
 
     pub fn rows(&self) -> impl Iterator<Item = Row> + use<> {
-        (0..self.names.len() as u32).map(Row)
+        (0..self.labels.len() as u32).map(Row)
     }
 
     pub fn name(&self, row: Row) -> &str {
@@ -107,40 +108,62 @@ impl SymbolTable {
 
     /// Every symbol, by row.
     pub fn symbols(&self) -> Vec<Symbol> {
-        let places = self
-            .runs
-            .iter()
-            .flat_map(|run| iter::repeat_n(run, run.rows as usize).enumerate());
-        let columns = izip!(
-            places,
-            &self.names,
-            &self.signatures,
-            &self.labels,
-            &self.gaps,
-            &self.heights
-        );
+        self.places().map(|place| self.symbol(&place)).collect()
+    }
+
+    /// Finds the symbols of a few rows, without making the others.
+    pub fn some_symbols(&self) -> impl Fn(Row) -> Symbol {
+        let places = self.places().collect_vec();
+        move |row| self.symbol(&places[row.index()])
+    }
+
+    fn places(&self) -> impl Iterator<Item = Place<'_>> {
+        let runs = self.runs.iter();
+        let runs = runs.flat_map(|run| iter::repeat_n(run, run.rows as usize).enumerate());
 
         let mut end_line: u32 = 0;
-        columns
-            .map(
-                |((place, run), name, signature, &(kind, traits), &gap, &height)| {
-                    let start_line = if place == 0 { 0 } else { end_line }.wrapping_add_signed(gap);
-                    end_line = start_line.wrapping_add(height);
-                    Symbol {
-                        path: run.path.clone(),
-                        package: run.package.clone(),
-                        language: run.language.clone(),
-                        signature: signature.clone(),
-                        doc_line: start_line,
-                        start_line,
-                        end_line,
-                        traits,
-                        ..Symbol::new(run.id_of(name), kind, name.clone())
-                    }
-                },
-            )
-            .collect_vec()
+        izip!(self.rows(), runs, &self.gaps, &self.heights).map(
+            move |(row, (nth, run), &gap, &height)| {
+                let start_line = if nth == 0 { 0 } else { end_line }.wrapping_add_signed(gap);
+                end_line = start_line.wrapping_add(height);
+                Place {
+                    row,
+                    run,
+                    start_line,
+                    end_line,
+                }
+            },
+        )
     }
+
+    fn symbol(&self, place: &Place) -> Symbol {
+        let Place {
+            row,
+            run,
+            start_line,
+            end_line,
+        } = *place;
+        let name = self.name(row);
+        Symbol {
+            path: run.path.clone(),
+            package: run.package.clone(),
+            language: run.language.clone(),
+            signature: self.signatures[row.index()].into(),
+            doc_line: start_line,
+            start_line,
+            end_line,
+            traits: self.traits(row),
+            ..Symbol::new(run.id_of(name), self.kind(row), name)
+        }
+    }
+}
+
+/// What only the rows before it can tell of a row.
+struct Place<'a> {
+    row: Row,
+    run: &'a Run,
+    start_line: u32,
+    end_line: u32,
 }
 
 impl Run {

@@ -2,41 +2,81 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use smol_str::SmolStr;
 
-use super::{Links, Lookup, LookupFilter};
+use super::filter::Sketch;
+use super::{Kept, Links, Lookup, LookupFilter};
 use crate::{Lazy, Saved};
 
 pub(super) type LinkedFiles<Extra> = FxHashMap<SmolStr, Arc<LinkedFile<Extra>>>;
 
+/// With more questions than this, the sketches of a file's units rule out too few of them.
+const MAX_SKETCHED_QUESTIONS: usize = 16;
+
 pub(super) struct LinkedFile<Extra> {
     /// Those of each of its units, in order.
     pub links: Lazy<Vec<Arc<Links<Extra>>>>,
-    pub asked: LookupFilter,
+    asked: LookupFilter,
+    /// One for each unit, unless the file is as it was restored.
+    sketches: Vec<Sketch>,
+}
+
+impl<Extra> LinkedFile<Extra> {
+    /// The positions of at least the units that asked any of `lookups`.
+    pub fn suspects(&self, lookups: &[Lookup]) -> Vec<usize> {
+        if !self.asked.may_have_any(lookups) {
+            return Vec::new();
+        }
+        let asked = self.asked.among(lookups);
+        let asked = Vec::from_iter(asked.take(MAX_SKETCHED_QUESTIONS + 1));
+        if self.sketches.is_empty() || asked.len() > MAX_SKETCHED_QUESTIONS {
+            return (0..self.links.len()).collect();
+        }
+        let sketches = self.sketches.iter();
+        sketches.positions(|it| it.may_have_any(&asked)).collect()
+    }
 }
 
 impl<Extra: Serialize + DeserializeOwned> LinkedFile<Extra> {
-    pub fn new(links: Vec<Arc<Links<Extra>>>) -> Self {
-        let lists = (links.iter()).flat_map(|it| [&*it.header_lookups, &*it.body_lookups]);
+    /// `kept` says which of `links` are those of `old`, and where it has them.
+    pub fn new(links: Vec<Arc<Links<Extra>>>, kept: &Kept, old: Option<&Self>) -> Self {
+        let units = links.iter().zip(kept);
+        let fresh = units.clone().filter(|(_, kept)| kept.is_none());
+        let asked = old.and_then(|old| old.asked.with(fresh.flat_map(|(it, _)| it.lookups())));
+
+        let sketches = units.map(|(links, &kept)| {
+            let known = old
+                .zip(kept)
+                .and_then(|(old, position)| old.sketches.get(position));
+            known.copied().unwrap_or_else(|| Sketch::of(links))
+        });
         Self {
-            asked: LookupFilter::new(lists),
+            asked: asked.unwrap_or_else(|| filter_of(&links)),
+            sketches: sketches.collect(),
             links: links.into(),
         }
     }
 
+    /// Its own filter may have more than the links ask, by the way that it came about.
     pub fn save(&self) -> Saved {
-        Saved::new(&self.asked, &self.links)
+        Saved::new(&filter_of(&self.links), &self.links)
     }
 
     pub fn restore(saved: Saved) -> Self {
         Self {
             asked: saved.filter(),
+            sketches: Vec::new(),
             links: Lazy::new(move || saved.notes()),
         }
     }
+}
+
+fn filter_of<Extra>(links: &[Arc<Links<Extra>>]) -> LookupFilter {
+    LookupFilter::new(links.iter().flat_map(|it| it.lookups()))
 }
 
 /// The links of the tree that a linker was restored at. The default has none.

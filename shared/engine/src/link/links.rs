@@ -59,6 +59,10 @@ pub struct DerivedEdge {
 }
 
 impl<Extra> Links<Extra> {
+    pub(super) fn lookups(&self) -> [&[Lookup]; 2] {
+        [&self.header_lookups, &self.body_lookups]
+    }
+
     pub(super) fn keys(&self) -> impl Iterator<Item = Key> {
         self.nodes.iter().map(|node| node.key)
     }

@@ -74,7 +74,8 @@ impl<R: Resolver> Placement<'_, R> {
             }
 
             self.put_file(node, &all);
-            files.insert(path.clone(), Arc::new(LinkedFile::new(all)));
+            let file = LinkedFile::new(all, kept, old.as_deref());
+            files.insert(path.clone(), Arc::new(file));
         }
         incoming
     }

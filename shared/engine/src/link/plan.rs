@@ -157,13 +157,11 @@ impl Plan {
     ) {
         let asked = |list: &[Lookup]| list.iter().any(|lookup| lookups.contains(lookup));
         let probes = Vec::from_iter(lookups.iter().copied());
-        let suspects = linked
-            .iter()
-            .filter(|(_, file)| file.asked.may_have_any(&probes));
 
-        for (path, file) in suspects {
+        for (path, file) in linked {
             let mut stale = FxHashSet::default();
-            for (position, links) in file.links.iter().enumerate() {
+            for position in file.suspects(&probes) {
+                let links = &file.links[position];
                 let header_asked = asked(&links.header_lookups);
                 if header_asked && passes_on(links, inference) {
                     self.invalidate(links.shape);

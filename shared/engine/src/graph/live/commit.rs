@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use codewake_contracts::graph::NodeKind;
 use itertools::{EitherOrBoth, Itertools};
-use rustc_hash::FxHashSet;
 
 use super::{Entry, Graph};
 use crate::graph::{Changes, Connection, Edge, Ix, Key, Relation, Symbol, Traits, View};
@@ -77,11 +76,14 @@ impl Graph {
     }
 
     fn update_incoming(&mut self, changes: &Changes) {
-        let severed: FxHashSet<&Connection> = changes.severed.iter().collect();
-        let targets: FxHashSet<Ix> = changes.severed.iter().map(|edge| edge.to).collect();
-        for to in targets {
-            self.edges_into(to)
-                .retain(|&(relation, from)| !severed.contains(&Connection { from, relation, to }));
+        let severed = changes
+            .severed
+            .iter()
+            .map(|edge| (edge.to, (edge.relation, edge.from)));
+        let severed = severed.sorted_unstable().collect_vec();
+        for lost in severed.chunk_by(|left, right| left.0 == right.0) {
+            let is_lost = |end: &_| lost.binary_search_by(|(_, lost)| lost.cmp(end)).is_ok();
+            self.edges_into(lost[0].0).retain(|end| !is_lost(end));
         }
 
         for edge in &changes.connected {
