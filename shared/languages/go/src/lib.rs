@@ -46,7 +46,7 @@ impl Language for Go {
     }
 
     fn version(&self) -> u32 {
-        3
+        4
     }
 
     fn depth(&self) -> Depth {

@@ -1,13 +1,14 @@
 //! What a reviewer should see though it compiles: other keys in serialized data, and a later Go.
 
+use bumpalo::Bump;
 use codewake_contracts::analysis::{Notice, NoticeKind};
 use codewake_contracts::graph::NodeKind;
 use codewake_engine::FileChange;
-use codewake_engine::language::{Findings, Inquiry};
+use codewake_engine::language::{Findings, Inquiry, Role};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::program::{DeclRef, Origin, Program};
+use crate::program::{DeclRef, Program};
 use crate::syntax::ast::{Expr, Field, Header};
 use crate::syntax::literal::quoted_words;
 use crate::syntax::{Module, is_exported};
@@ -36,11 +37,10 @@ pub fn find(before: &Program, after: &Program, inquiry: &Inquiry) -> Findings {
             findings.notices.push(notice);
         }
 
-        let structs = after.decls(&file.path).filter(|new| {
-            new.decl().kind == NodeKind::Struct
-                && new.file.origin == Origin::Own
-                && !new.file.is_test
-        });
+        if file.claim().is_none_or(|claim| claim.role != Role::Source) {
+            continue;
+        }
+        let structs = (after.decls(&file.path)).filter(|new| new.decl().kind == NodeKind::Struct);
         for new in structs {
             let namesakes = before.directory(&new.directory.path).into_iter();
             let old = (namesakes.flat_map(|directory| directory.named(new.name_hash())))
@@ -68,8 +68,9 @@ fn raised_minimum(file: &FileChange) -> Option<Notice> {
 }
 
 fn changed_keys(old: DeclRef, new: DeclRef) -> Vec<Notice> {
-    let (Header::Type(was), Header::Type(is)) =
-        (old.decl().header.unpack(), new.decl().header.unpack())
+    let arena = Bump::new();
+    let [Header::Type(was), Header::Type(is)] =
+        [old, new].map(|it| it.decl().unpack_header(&arena))
     else {
         return Vec::new();
     };
@@ -158,11 +159,11 @@ fn compare_structs(old: &Expr, new: &Expr, holder: &str, changes: &mut Vec<KeyCh
     }
 }
 
-fn named(fields: &[Field]) -> Vec<(&str, &Field)> {
+fn named<'a>(fields: &'a [Field<'a>]) -> Vec<(&'a str, &'a Field<'a>)> {
     let names = fields.iter().flat_map(|field| {
         let embedded = field.ty.type_name().filter(|_| field.names.is_empty());
         let names = field.names.iter().chain(embedded.map(|ident| &ident.name));
-        names.map(move |name| (name.as_str(), field))
+        names.map(move |&name| (name, field))
     });
     names.collect()
 }

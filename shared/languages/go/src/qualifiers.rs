@@ -7,12 +7,11 @@ use codewake_engine::facts::Facts;
 use codewake_engine::graph::{Ix, Symbol, View};
 use codewake_engine::language::Inquiry;
 use itertools::Itertools;
-use serde::Serialize;
 
-use crate::syntax::{Decl, File};
+use crate::syntax::{Decl, File, Packed};
 
 /// A package's old and new name, as packed syntax spells them.
-type Rename = (Vec<u8>, Vec<u8>);
+type Rename = (String, String);
 
 /// The declarations whose syntax differs by the name of a renamed package alone.
 pub fn requalified(inquiry: &Inquiry) -> Vec<Ix> {
@@ -22,7 +21,7 @@ pub fn requalified(inquiry: &Inquiry) -> Vec<Ix> {
         edits,
         ..
     } = *inquiry;
-    let spelled = |node| pack(&comparison.latest(node).name);
+    let spelled = |node| Packed::spelling(&comparison.latest(node).name);
     let renames: Vec<Rename> = (edits.iter())
         .filter(|edit| {
             edit.kind == ChangeKind::Renamed && comparison.kind(edit.node) == NodeKind::Package
@@ -66,31 +65,11 @@ fn declaring<'a>(facts: &'a Facts, symbol: &Symbol) -> Option<&'a Decl> {
 }
 
 fn is_requalified(old: &Decl, new: &Decl, renames: &[Rename]) -> bool {
-    let syntax = |decl: &Decl| {
-        let outline = &decl.outline;
-        pack(&(
-            decl.header.unpack(),
-            decl.body.unpack(),
-            outline.nameless_hash,
-        ))
+    let renamed = |decl: &Decl| {
+        let rename = |text: String, (old, new): &Rename| text.replace(old, new);
+        renames.iter().fold(decl.packed().concat(), rename)
     };
-    let renamed = |syntax| renames.iter().fold(syntax, replace);
-
-    let (old, new) = (syntax(old), syntax(new));
-    old != new && renamed(old) == renamed(new)
-}
-
-fn replace(syntax: Vec<u8>, (old, new): &Rename) -> Vec<u8> {
-    let (mut replaced, mut rest) = (Vec::with_capacity(syntax.len()), syntax.as_slice());
-    while let Some(at) = rest.windows(old.len()).position(|window| window == old) {
-        replaced.extend_from_slice(&rest[..at]);
-        replaced.extend_from_slice(new);
-        rest = &rest[at + old.len()..];
-    }
-    replaced.extend_from_slice(rest);
-    replaced
-}
-
-fn pack(syntax: &impl Serialize) -> Vec<u8> {
-    postcard::to_stdvec(syntax).expect("syntax is plain data")
+    old.outline.nameless_hash == new.outline.nameless_hash
+        && old.packed() != new.packed()
+        && renamed(old) == renamed(new)
 }

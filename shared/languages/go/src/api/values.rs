@@ -1,5 +1,6 @@
 //! The rules for the values of constants, and for what cannot be compared.
 
+use bumpalo::Bump;
 use codewake_contracts::analysis::Unjudged;
 use codewake_contracts::graph::NodeKind;
 use codewake_engine::graph::{Ix, Relation, View};
@@ -94,7 +95,9 @@ impl<'a> Differ<'_, 'a> {
                     .map(|(was, is)| ValueChange::Strings(was, is))
             }
             // The members of a list are numbered, whatever their names.
-            (Constant::Int(_), Constant::Int(_)) if !initializer(old)?.uses_iota() => {
+            (Constant::Int(_), Constant::Int(_))
+                if !initializer(old, &Bump::new())?.uses_iota() =>
+            {
                 Some(ValueChange::Integers)
             }
             _ => None,
@@ -127,8 +130,8 @@ impl<'a> Differ<'_, 'a> {
     }
 }
 
-fn initializer(found: DeclRef) -> Option<Expr> {
-    match found.decl().header.unpack() {
+fn initializer<'a>(found: DeclRef<'a>, arena: &'a Bump) -> Option<Expr<'a>> {
+    match found.decl().unpack_header(arena) {
         Header::Var(value) | Header::Const { value, .. } => value.init,
         _ => None,
     }
@@ -136,16 +139,14 @@ fn initializer(found: DeclRef) -> Option<Expr> {
 
 /// The names that an initializer selects from packages, whatever the file calls those.
 fn source(found: DeclRef) -> Vec<(String, String)> {
-    let mut names = Vec::new();
-    let mut pending = Vec::from_iter(initializer(found));
+    let (arena, mut names) = (Bump::new(), Vec::new());
+    let mut pending = Vec::from_iter(initializer(found, &arena));
     while let Some(expr) = pending.pop() {
         match expr {
             Expr::Unary(_, operand) => pending.push(*operand),
-            Expr::Binary(first, rest) => {
-                pending.extend(rest.into_iter().map(|it| it.1).chain([*first]))
-            }
+            Expr::Binary(first, rest) => pending.extend(rest.iter().map(|it| it.1).chain([*first])),
             Expr::Chain(first, suffixes) => {
-                let qualifier = first.as_name().map_or("", |ident| ident.name.as_str());
+                let qualifier = first.as_name().map_or("", |ident| ident.name);
                 let mut imports = found.file.facts.imports.iter();
                 let aliased = imports.find(|import| import.name.as_deref() == Some(qualifier));
                 let qualifier =
@@ -156,7 +157,7 @@ fn source(found: DeclRef) -> Vec<(String, String)> {
                             names.push((qualifier.to_owned(), ident.name.into()))
                         }
                         Suffix::Call { args, .. } if found.decl().kind == NodeKind::Const => {
-                            pending.extend(args)
+                            pending.extend(*args)
                         }
                         _ => {}
                     }

@@ -1,5 +1,6 @@
 //! The declarations that the go command itself cannot use any more.
 
+use bumpalo::Bump;
 use codewake_contracts::analysis::BrokenUse;
 use codewake_contracts::graph::NodeKind;
 use codewake_engine::graph::Traits;
@@ -8,7 +9,7 @@ use super::Audit;
 use crate::check::Fault;
 use crate::link::role;
 use crate::program::{DeclRef, Program};
-use crate::syntax::ast::{Header, Ident};
+use crate::syntax::ast::Header;
 
 impl Audit<'_> {
     /// What is wrong with a declaration as a whole.
@@ -30,7 +31,8 @@ impl Audit<'_> {
             false => return None,
         };
         Some(Fault {
-            site: Ident::new(found.name(), 0),
+            symbol: found.name(),
+            offset: 0,
             reason: format!("{} {what}.", found.name()),
             absence: None,
         })
@@ -72,7 +74,8 @@ fn has_wrong_signature(found: DeclRef) -> bool {
     if decl.kind != NodeKind::Function || !is_main && !is_run {
         return false;
     }
-    let Header::Func { signature, .. } = decl.header.unpack() else {
+    let arena = Bump::new();
+    let Header::Func { signature, .. } = decl.unpack_header(&arena) else {
         return false;
     };
 

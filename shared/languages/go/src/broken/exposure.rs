@@ -1,13 +1,13 @@
 //! The declarations that a change could have broken.
 
 use codewake_engine::language::Inquiry;
-use codewake_engine::link::{Lookup, Update};
+use codewake_engine::link::{Lookup, Unit, Update};
 use rustc_hash::FxHashSet;
 
 use super::Audit;
 use crate::link::Links;
 use crate::lookup;
-use crate::program::{DeclRef, Origin, Program};
+use crate::program::{DeclRef, Program};
 
 /// The changed questions, less those about the names that are new. A method that takes a field's name is not.
 pub(super) fn hazards(
@@ -50,9 +50,9 @@ pub(super) fn narrowed(
         })
     };
 
-    (inquiry.files.iter())
+    (inquiry.files.iter().filter(|file| file.is_code()))
         .flat_map(|file| before.decls_asked_about(&file.path, lookup::binding, hazards))
-        .filter(|old| old.file.origin == Origin::Own && is_narrowed(old))
+        .filter(is_narrowed)
         .map(|old| lookup::binding(old.directory.hash, old.name_hash()))
         .collect()
 }
@@ -66,14 +66,16 @@ impl<'a> Audit<'a> {
     /// Those that ask a hazardous question, in order of file and line. For one that was not edited
     /// any question is: a new method may hide the promoted one that it used.
     pub(super) fn exposed(&self) -> impl Iterator<Item = (DeclRef<'a>, &'a Links)> {
-        let is_exposed = |&(decl, links): &(DeclRef, &Links)| {
-            asks_any(links, &self.hazards) || links.extra.has_fault && self.is_unedited(decl)
+        let exposed = |(unit, links): (Unit, &'a Links)| {
+            let is_hazardous = asks_any(links, &self.hazards);
+            if !is_hazardous && !links.extra.has_fault {
+                return None;
+            }
+            let decl = self.after.decl(unit.path, unit.position)?;
+            (!decl.file.build.is_ignored && (is_hazardous || self.is_unedited(decl)))
+                .then_some((decl, links))
         };
-
-        (self.update.relinked_units())
-            .filter_map(|(unit, links)| Some((self.after.decl(unit.path, unit.position)?, links)))
-            .filter(|(decl, _)| !decl.file.build.is_ignored)
-            .filter(is_exposed)
+        self.update.relinked_units().filter_map(exposed)
     }
 
     fn is_unedited(&self, found: DeclRef) -> bool {

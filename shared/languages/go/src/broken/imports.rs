@@ -41,7 +41,8 @@ impl Audit<'_> {
 
     /// Imports whose last use the change removed, which Go refuses.
     pub(super) fn unused_imports(&self) -> Vec<BrokenUse> {
-        let versions = self.inquiry.files.iter().filter_map(|file| {
+        let own = self.inquiry.files.iter().filter(|file| file.is_code());
+        let versions = own.filter_map(|file| {
             self.before
                 .file(&file.path)
                 .zip(self.after.file(&file.path))
@@ -94,7 +95,6 @@ impl Audit<'_> {
         let imports = file.facts.imports.iter().zip(self.after.imports(file));
         imports
             .filter(|(_, import)| !matches!(import.name, "_" | "." | "C") && !is_used(import.name))
-            .filter(|_| !syntax::is_vendored(&file.path))
             .collect_vec()
     }
 

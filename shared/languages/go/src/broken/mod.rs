@@ -94,7 +94,7 @@ impl<'a> Audit<'a> {
             broken.extend(
                 faults
                     .filter(|fault| !known.contains(&fault.reason))
-                    .map(|fault| at(decl, fault.site.offset, &fault.site.name, fault.reason)),
+                    .map(|fault| at(decl, fault.offset, &fault.symbol, fault.reason)),
             );
         }
         broken
@@ -184,8 +184,12 @@ impl<'a> Auditor<'a> {
         let new = || Checker::new(self.program, self.arena, decl).reporting();
         let checker = self.checker.get_or_insert_with(new);
         let (header, mut notes) = checker.reading(decl, Checker::read_declaration);
-        notes.uses.extend(header.uses);
-        notes.lookups.extend(header.lookups);
+        notes.uses = self
+            .arena
+            .alloc_slice_copy(&[notes.uses, header.uses].concat());
+        notes.lookups = self
+            .arena
+            .alloc_slice_copy(&[notes.lookups, header.lookups].concat());
         notes.faults.extend(header.faults);
         notes
     }

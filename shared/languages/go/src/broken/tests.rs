@@ -46,7 +46,7 @@ fn code_that_compiles_has_no_fault() {
                     format!(
                         "{}:{} {}",
                         decl.file.path,
-                        decl.placed.line + fault.site.offset,
+                        decl.placed.line + fault.offset,
                         fault.reason
                     )
                 }),

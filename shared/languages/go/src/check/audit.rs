@@ -17,7 +17,9 @@ use crate::types::{Signature, Struct, Type, TypeParam};
 
 /// A use that stops the build.
 pub struct Fault {
-    pub site: Ident,
+    /// What is used, and how many lines below the declaration's first.
+    pub symbol: SmolStr,
+    pub offset: u32,
     pub reason: String,
     pub absence: Option<Absence>,
 }
@@ -44,55 +46,57 @@ impl<'a> Checker<'a> {
     }
 
     /// Remembers the last name that was read, for the faults that follow it.
-    pub(super) fn pass(&mut self, ident: &Ident) {
+    pub(super) fn pass(&mut self, ident: &Ident<'a>) {
         if self.is_reporting {
-            self.frame.site = ident.clone();
+            self.frame.site = *ident;
         }
     }
 
     /// Where an operand that was just read is used, under its full name. `None` in a header.
-    pub(super) fn site_of(&self, operand: Operand<'a>) -> Option<Ident> {
+    pub(super) fn site_of(&self, operand: Operand<'a>) -> Option<Ident<'a>> {
         let site = self.audits().then_some(&self.frame.site)?;
         let name = match operand {
             Operand::Callee(callee) if self.is_reporting => match callee.targets.first() {
-                Some(Target::Decl(decl)) => decl.name(),
-                Some(Target::Member(owner, name)) => format_smolstr!("{}.{name}", owner.name()),
-                _ => site.name.clone(),
+                Some(Target::Decl(decl)) => self.alloc_str(&decl.name()),
+                Some(Target::Member(owner, name)) => {
+                    self.alloc_str(&format!("{}.{name}", owner.name()))
+                }
+                _ => site.name,
             },
-            _ => site.name.clone(),
+            _ => site.name,
         };
         Some(Ident { name, ..*site })
     }
 
     /// `first_lookup` is where the search for the name began among the noted questions.
-    pub(super) fn audit_name(&mut self, ident: &Ident, first_lookup: usize) {
-        let asked = self.frame.notes.lookups[first_lookup..].to_vec();
-        self.absent(ident.clone(), asked);
+    pub(super) fn audit_name(&mut self, ident: &Ident<'a>, first_lookup: usize) {
+        let asked = self.lookups[first_lookup..].to_vec();
+        self.absent(ident, ident.name.into(), asked);
     }
 
     /// A later standard library than the embedded one may have the member.
-    pub(super) fn audit_member(&mut self, owner: Type<'a>, ident: &Ident) {
+    pub(super) fn audit_member(&mut self, owner: Type<'a>, ident: &Ident<'a>) {
         if !self.audits() || !self.has_known_members(owner) {
             return;
         }
         let owner = match owner.pointee() {
             Type::Named(named) if named.package.directory.origin == Origin::Standard => return,
             Type::Struct(body) => body.home.owner.map(|owner| owner.name()),
-            owner => short_name(owner),
+            owner => short_name(owner).map(Into::into),
         };
-        let name = match owner {
+        let symbol = match owner {
             Some(owner) => format_smolstr!("{owner}.{}", ident.name),
-            None => ident.name.clone(),
+            None => ident.name.into(),
         };
-        self.absent(Ident { name, ..*ident }, Vec::new());
+        self.absent(ident, symbol, Vec::new());
     }
 
     /// `types` are those of `args`, or the results of the only one.
     pub(super) fn audit_call(
         &mut self,
-        site: &Ident,
+        site: &Ident<'a>,
         signature: &Signature<'a>,
-        (args, spread): (&[Expr], bool),
+        (args, spread): (&[Expr<'a>], bool),
         types: &[Type<'a>],
     ) {
         if matches!((args, types), ([only], &[ty]) if only.is_call() && is_unread(ty)) {
@@ -115,14 +119,14 @@ impl<'a> Checker<'a> {
                 && let Some(misfit) = self.misfit(ty, param)
             {
                 let offset = args.get(index).and_then(Expr::offset);
-                let site = Ident::new(site.name.clone(), offset.unwrap_or(site.offset));
+                let site = Ident::new(site.name, offset.unwrap_or(site.offset));
                 self.report_misfit(&site, misfit, [ty, param]);
             }
         }
     }
 
     /// Something that is called, and has no signature.
-    pub(super) fn audit_callee(&mut self, site: &Ident, ty: Type<'a>) {
+    pub(super) fn audit_callee(&mut self, site: &Ident<'a>, ty: Type<'a>) {
         if matches!(
             ty,
             Type::Basic(_) | Type::Untyped(_) | Type::Struct(_) | Type::Slice(_) | Type::Map(_)
@@ -132,17 +136,17 @@ impl<'a> Checker<'a> {
     }
 
     /// A generic type takes all of its arguments or none.
-    pub(super) fn audit_instance(&mut self, name: &str, params: usize, args: usize) {
+    pub(super) fn audit_instance(&mut self, name: &'a str, params: usize, args: usize) {
         if params != args {
             let what = format!(
                 "takes {}, and is given {args}",
                 counted(params, "type argument")
             );
-            self.fault(&Ident::new(name.into(), self.frame.site.offset), &what);
+            self.fault(&Ident::new(name, self.frame.site.offset), &what);
         }
     }
 
-    pub(super) fn audit_conversion(&mut self, site: &Ident, from: Type<'a>, to: Type<'a>) {
+    pub(super) fn audit_conversion(&mut self, site: &Ident<'a>, from: Type<'a>, to: Type<'a>) {
         match (self.underlying(from), self.underlying(to)) {
             (_, Type::Interface(_)) => self.audit_use(site, from, to),
             (from @ Type::Func(_), Type::Func(_)) => self.audit_use(site, from, to),
@@ -151,7 +155,12 @@ impl<'a> Checker<'a> {
     }
 
     /// A value is asserted only to a type that it could have.
-    pub(super) fn audit_assertion(&mut self, subject: Type<'a>, asserted: Type<'a>, syntax: &Expr) {
+    pub(super) fn audit_assertion(
+        &mut self,
+        subject: Type<'a>,
+        asserted: Type<'a>,
+        syntax: &Expr<'a>,
+    ) {
         if self.audits()
             && matches!(self.underlying(subject), Type::Interface(_))
             && !matches!(self.underlying(asserted), Type::Interface(_))
@@ -183,7 +192,7 @@ impl<'a> Checker<'a> {
                 _ => (right, left),
             };
             if matches!(value, Type::Untyped(_)) || self.misfit(target, value).is_some() {
-                self.audit_use(&self.frame.site.clone(), value, target);
+                self.audit_use(&{ self.frame.site }, value, target);
             }
         }
     }
@@ -193,12 +202,12 @@ impl<'a> Checker<'a> {
         &mut self,
         ty: Type<'a>,
         body: &Struct<'a>,
-        literal: &Composite,
+        literal: &Composite<'a>,
         offset: u32,
     ) {
         let (fields, given) = (body.fields.len(), literal.count as usize);
         if fields != given && body.home.package.is_own() {
-            let name = short_name(ty.pointee()).unwrap_or_else(|| "struct".into());
+            let name = short_name(ty.pointee()).unwrap_or("struct");
             let what = format!(
                 "has {}, and the literal gives {given}",
                 counted(fields, "field")
@@ -210,7 +219,7 @@ impl<'a> Checker<'a> {
     /// Values that are assigned, returned or declared. `targets` has an item for each receiver.
     pub(super) fn audit_values(
         &mut self,
-        exprs: &[Expr],
+        exprs: &[Expr<'a>],
         types: &[Type<'a>],
         targets: &[Type<'a>],
     ) {
@@ -241,24 +250,24 @@ impl<'a> Checker<'a> {
     }
 
     /// A top-level variable's value must fit the type that it declares.
-    pub(super) fn audit_variable(&mut self, init: &Expr, ty: Type<'a>, declared: Type<'a>) {
-        if let Header::Var(value) = self.frame.decl.decl().header.unpack()
+    pub(super) fn audit_variable(&mut self, init: &Expr<'a>, ty: Type<'a>, declared: Type<'a>) {
+        if let Header::Var(value) = self.frame.decl.decl().unpack_header(self.arena)
             && value.ty.is_some()
         {
             self.audit_value(init, ty.result(value.result as usize), declared);
         }
     }
 
-    pub(super) fn audit_constant(&mut self, value: &Value) {
+    pub(super) fn audit_constant(&mut self, value: &Value<'a>) {
         if value.init.is_none() {
             self.fault(
-                &Ident::new(self.frame.decl.name(), 0),
+                &Ident::new(&self.frame.decl.decl().name, 0),
                 "has no value to repeat",
             );
         }
     }
 
-    pub(super) fn audit_value(&mut self, expr: &Expr, ty: Type<'a>, target: Type<'a>) {
+    pub(super) fn audit_value(&mut self, expr: &Expr<'a>, ty: Type<'a>, target: Type<'a>) {
         if self.audits()
             && let Some(misfit) = self.misfit(ty, target)
         {
@@ -266,13 +275,13 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn audit_use(&mut self, site: &Ident, ty: Type<'a>, target: Type<'a>) {
+    fn audit_use(&mut self, site: &Ident<'a>, ty: Type<'a>, target: Type<'a>) {
         if let Some(misfit) = self.misfit(ty, target) {
             self.report_misfit(site, misfit, [ty, target]);
         }
     }
 
-    fn report_misfit(&mut self, site: &Ident, misfit: Misfit, [ty, target]: [Type<'a>; 2]) {
+    fn report_misfit(&mut self, site: &Ident<'a>, misfit: Misfit, [ty, target]: [Type<'a>; 2]) {
         let (value, wanted) = (spell(ty), spell(target));
         let unmet = |what: &str| format!("{value} does not implement {wanted}: {what}.");
         let (owner, reason, absence) = match misfit {
@@ -287,33 +296,36 @@ impl<'a> Checker<'a> {
                 }),
             ),
         };
-        self.frame.notes.faults.push(Fault {
-            site: Ident::new(owner.unwrap_or_else(|| site.name.clone()), site.offset),
+        self.frame.faults.push(Fault {
+            symbol: owner.unwrap_or(site.name).into(),
+            offset: site.offset,
             reason,
             absence,
         });
     }
 
     /// The name that an expression ends with, on its first line, or else the last name before it.
-    fn site_in(&self, expr: &Expr) -> Ident {
+    fn site_in(&self, expr: &Expr<'a>) -> Ident<'a> {
         let last = &self.frame.site;
-        let name = &expr.last_name().unwrap_or(last).name;
-        Ident::new(name.clone(), expr.offset().unwrap_or(last.offset))
+        let name = expr.last_name().unwrap_or(last).name;
+        Ident::new(name, expr.offset().unwrap_or(last.offset))
     }
 
-    fn fault(&mut self, site: &Ident, what: &str) {
-        self.frame.notes.faults.push(Fault {
-            site: site.clone(),
+    fn fault(&mut self, site: &Ident<'a>, what: &str) {
+        self.frame.faults.push(Fault {
+            symbol: site.name.into(),
+            offset: site.offset,
             reason: format!("{} {what}.", site.name),
             absence: None,
         });
     }
 
-    fn absent(&mut self, site: Ident, asked: Vec<Lookup>) {
-        let name = site.name.rsplit('.').next().unwrap_or_default().into();
-        self.frame.notes.faults.push(Fault {
-            reason: format!("{} is no longer declared.", site.name),
-            site,
+    fn absent(&mut self, ident: &Ident, symbol: SmolStr, asked: Vec<Lookup>) {
+        let name = ident.name.into();
+        self.frame.faults.push(Fault {
+            reason: format!("{symbol} is no longer declared."),
+            symbol,
+            offset: ident.offset,
             absence: Some(Absence { name, asked }),
         });
     }
@@ -324,9 +336,9 @@ fn is_unread(ty: Type) -> bool {
     matches!(ty, Type::Unknown | Type::Outside(_))
 }
 
-fn short_name(ty: Type) -> Option<SmolStr> {
+fn short_name(ty: Type<'_>) -> Option<&str> {
     match ty {
-        Type::Named(named) => Some(named.name.into()),
+        Type::Named(named) => Some(named.name),
         _ => None,
     }
 }

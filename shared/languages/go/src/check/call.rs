@@ -41,7 +41,12 @@ impl Builtin {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn call(&mut self, operand: Operand<'a>, args: &[Expr], spread: bool) -> Type<'a> {
+    pub(super) fn call(
+        &mut self,
+        operand: Operand<'a>,
+        args: &[Expr<'a>],
+        spread: bool,
+    ) -> Type<'a> {
         if let Operand::Builtin(builtin) = operand {
             return self.builtin(builtin, args, spread);
         }
@@ -49,18 +54,18 @@ impl<'a> Checker<'a> {
         self.note_use(Relation::Calls, operand);
         let (site, exprs) = (self.site_of(operand), args);
         let mut args = self.values(args);
-        if let [Type::Tuple(results)] = args[..] {
-            args = results.to_vec();
+        if let [Type::Tuple(results)] = *args {
+            args = results;
         }
 
         let function = match operand {
             Operand::Type(converted) => {
-                if let (Some(site), &[from]) = (&site, &args[..]) {
+                if let (Some(site), &[from]) = (&site, args) {
                     self.audit_conversion(site, from, converted);
                 }
                 return converted;
             }
-            Operand::Outside(outside, _) => return self.outside_result(outside, &args),
+            Operand::Outside(outside, _) => return self.outside_result(outside, args),
             Operand::Callee(callee) => callee.ty,
             Operand::Value(ty) => self.core(ty),
             _ => Type::Unknown,
@@ -72,10 +77,10 @@ impl<'a> Checker<'a> {
             return self.taken_from(function);
         };
         if let Some(site) = site {
-            self.audit_call(&site, signature, (exprs, spread), &args);
+            self.audit_call(&site, signature, (exprs, spread), args);
             self.pass(&site);
         }
-        match self.infer(signature, &args, spread).results {
+        match self.infer(signature, args, spread).results {
             [only] => *only,
             results => Type::Tuple(results),
         }
@@ -90,7 +95,7 @@ impl<'a> Checker<'a> {
         self.taken_from(Type::Outside(self.alloc(function)))
     }
 
-    fn builtin(&mut self, builtin: Builtin, args: &[Expr], spread: bool) -> Type<'a> {
+    fn builtin(&mut self, builtin: Builtin, args: &[Expr<'a>], spread: bool) -> Type<'a> {
         let Some((first, rest)) = args.split_first() else {
             return Type::Unknown;
         };
@@ -103,11 +108,10 @@ impl<'a> Checker<'a> {
         let (exprs, rest) = (rest, self.values(rest));
         if matches!(builtin, Builtin::Append) && !spread && self.audits() {
             let [_, element] = self.entries(first);
-            self.audit_values(exprs, &rest, &vec![element; rest.len()]);
+            self.audit_values(exprs, rest, &vec![element; rest.len()]);
         }
 
-        let widest =
-            (rest.into_iter()).fold(first, |left, right| binary(left, Operator::Plus, right));
+        let widest = (rest.iter()).fold(first, |left, &right| binary(left, Operator::Plus, right));
         match builtin {
             Builtin::New => Type::Pointer(self.alloc(first.defaulted())),
             Builtin::Make | Builtin::Append => first,

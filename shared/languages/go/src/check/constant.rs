@@ -21,7 +21,7 @@ impl<'a> Checker<'a> {
         if let Some(known) = self.constants.get(&decl.address()) {
             return known.clone();
         }
-        let Header::Const { value, iota } = decl.decl().header.unpack() else {
+        let Header::Const { value, iota } = decl.decl().unpack_header(self.arena) else {
             return None;
         };
 
@@ -35,11 +35,11 @@ impl<'a> Checker<'a> {
         value
     }
 
-    pub(super) fn constant(&mut self, expr: &Expr) -> Option<Constant> {
+    pub(super) fn constant(&mut self, expr: &Expr<'a>) -> Option<Constant> {
         match expr {
             Expr::Literal(kind, text) => Constant::of_literal(*kind, text),
-            Expr::Name(ident) if self.frame.scopes.get(&ident.name).is_some() => None,
-            Expr::Name(ident) => match (self.global(&ident.name), ident.name.as_str()) {
+            Expr::Name(ident) if self.frame.scopes.get(ident.name).is_some() => None,
+            Expr::Name(ident) => match (self.global(ident.name), ident.name) {
                 (Global::Decls(decls), _) => self.value_of_first(decls),
                 (Global::Missing, "iota") => self.frame.iota.map(|iota| Constant::Int(iota.into())),
                 (_, name) => name.parse().ok().map(Constant::Bool),
@@ -62,7 +62,7 @@ impl<'a> Checker<'a> {
     }
 
     /// An unsigned value is flipped within its width, taken to be that of a 64-bit platform.
-    fn complement(&mut self, operand: &Expr, value: BigInt) -> Option<Constant> {
+    fn complement(&mut self, operand: &Expr<'a>, value: BigInt) -> Option<Constant> {
         let ty = self.value(operand);
         let mask = match self.underlying(ty) {
             Type::Basic("uint8") => u8::MAX.into(),
@@ -75,7 +75,7 @@ impl<'a> Checker<'a> {
         Some(Constant::Int(value ^ mask))
     }
 
-    fn constant_builtin(&mut self, name: &str, args: &[Expr]) -> Option<Constant> {
+    fn constant_builtin(&mut self, name: &str, args: &[Expr<'a>]) -> Option<Constant> {
         let (first, rest) = args.split_first()?;
         let mut number = |expr| self.constant(expr)?.number();
         let wins = match name {
@@ -111,7 +111,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The length of a constant string or of an array.
-    fn constant_length(&mut self, argument: &Expr) -> Option<Constant> {
+    fn constant_length(&mut self, argument: &Expr<'a>) -> Option<Constant> {
         if let Some(Constant::String(bytes)) = self.constant(argument) {
             return Some(Constant::Int(bytes.len().into()));
         }
@@ -123,17 +123,17 @@ impl<'a> Checker<'a> {
     }
 
     /// `pkg.Name`, a conversion of a constant, or a call of a built-in function.
-    fn constant_chain(&mut self, first: &Expr, suffixes: &[Suffix]) -> Option<Constant> {
+    fn constant_chain(&mut self, first: &Expr<'a>, suffixes: &[Suffix<'a>]) -> Option<Constant> {
         let (converted, argument) = match (self.operand(first), suffixes) {
             (Operand::Package(Imported::Known(directory, name)), [Suffix::Select(ident)]) => {
-                let decls = self.find(Package { directory, name }, "", &ident.name);
+                let decls = self.find(Package { directory, name }, "", ident.name);
                 return self.value_of_first(decls);
             }
             (Operand::Package(import), [Suffix::Select(ident), Suffix::Call { args, .. }]) => {
                 (self.qualified(import, ident), args.first()?)
             }
             (Operand::Builtin(_), [Suffix::Call { args, .. }]) => {
-                return self.constant_builtin(&first.as_name()?.name, args);
+                return self.constant_builtin(first.as_name()?.name, args);
             }
             (operand, [Suffix::Call { args, .. }]) => (operand, args.first()?),
             _ => return None,

@@ -37,12 +37,12 @@ pub(super) struct Callee<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn value(&mut self, expr: &Expr) -> Type<'a> {
+    pub(super) fn value(&mut self, expr: &Expr<'a>) -> Type<'a> {
         let operand = self.operand(expr);
         self.as_value(operand)
     }
 
-    pub(super) fn operand(&mut self, expr: &Expr) -> Operand<'a> {
+    pub(super) fn operand(&mut self, expr: &Expr<'a>) -> Operand<'a> {
         match expr {
             Expr::Name(ident) => self.name(ident),
             Expr::Literal(kind, _) => Operand::Value(Type::Untyped(Untyped::Literal(*kind))),
@@ -102,7 +102,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn unary(&mut self, operator: Operator, inner: &Expr) -> Operand<'a> {
+    fn unary(&mut self, operator: Operator, inner: &Expr<'a>) -> Operand<'a> {
         let operand = self.operand(inner);
         if operator == Operator::Star && matches!(operand, Operand::Type(_) | Operand::Outside(..))
         {
@@ -121,7 +121,7 @@ impl<'a> Checker<'a> {
         })
     }
 
-    fn suffix(&mut self, operand: Operand<'a>, suffix: &Suffix) -> Operand<'a> {
+    fn suffix(&mut self, operand: Operand<'a>, suffix: &Suffix<'a>) -> Operand<'a> {
         Operand::Value(match suffix {
             Suffix::Select(ident) => return self.selector(operand, ident),
             Suffix::Index(indices) => return self.index(operand, indices),
@@ -149,11 +149,12 @@ impl<'a> Checker<'a> {
         })
     }
 
-    pub(super) fn values(&mut self, exprs: &[Expr]) -> Vec<Type<'a>> {
-        exprs.iter().map(|expr| self.value(expr)).collect()
+    pub(super) fn values(&mut self, exprs: &[Expr<'a>]) -> &'a [Type<'a>] {
+        let arena = self.arena;
+        arena.alloc_slice_fill_iter(exprs.iter().map(|expr| self.value(expr)))
     }
 
-    fn selector(&mut self, operand: Operand<'a>, ident: &Ident) -> Operand<'a> {
+    fn selector(&mut self, operand: Operand<'a>, ident: &Ident<'a>) -> Operand<'a> {
         self.pass(ident);
         let ty = match operand {
             Operand::Package(import) => return self.qualified(import, ident),
@@ -161,7 +162,7 @@ impl<'a> Checker<'a> {
             _ => self.as_value(operand),
         };
 
-        match self.select(ty, &ident.name) {
+        match self.select(ty, ident.name) {
             Some(Selection::Field(field_type, target)) => {
                 target
                     .into_iter()
@@ -191,12 +192,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn outside_member(&self, owner: &Outside<'a>, ident: &Ident) -> Operand<'a> {
-        let name = self.alloc_str(&[owner.name, ".", &ident.name].concat());
+    fn outside_member(&self, owner: &Outside<'a>, ident: &Ident<'a>) -> Operand<'a> {
+        let name = self.alloc_str(&[owner.name, ".", ident.name].concat());
         Operand::Outside(Outside { name, ..*owner }, ident.offset)
     }
 
-    fn index(&mut self, operand: Operand<'a>, indices: &[Expr]) -> Operand<'a> {
+    fn index(&mut self, operand: Operand<'a>, indices: &[Expr<'a>]) -> Operand<'a> {
         match operand {
             Operand::Type(generic) => {
                 let args = self.types(indices);
@@ -232,15 +233,15 @@ impl<'a> Checker<'a> {
                 let container = self.as_value(operand);
                 let (keys, [key, element]) = (self.values(indices), self.entries(container));
                 if self.audits() && matches!(self.underlying(container), Type::Map(_)) {
-                    self.audit_values(indices, &keys, &[key]);
+                    self.audit_values(indices, keys, &[key]);
                 }
                 Operand::Value(element)
             }
         }
     }
 
-    fn composite(&mut self, ty: Type<'a>, literal: &Composite) -> Type<'a> {
-        let structure = match (literal.elements.as_slice(), literal.positional) {
+    fn composite(&mut self, ty: Type<'a>, literal: &Composite<'a>) -> Type<'a> {
+        let structure = match (literal.elements, literal.positional) {
             ([], None) => Type::Unknown,
             _ => self.core(ty.pointee()),
         };
@@ -262,7 +263,7 @@ impl<'a> Checker<'a> {
                 (None, Type::Struct(body)) if body.fields.len() == literal.elements.len() => {
                     value_type = body.fields[position].ty;
                 }
-                (Some(Expr::Name(field)), Type::Outside(owner)) if is_exported(&field.name) => {
+                (Some(Expr::Name(field)), Type::Outside(owner)) if is_exported(field.name) => {
                     self.refer_to(self.outside_member(owner, field));
                 }
                 // Of a type that cannot be read, a bare key may be a field as well as a constant.
@@ -279,7 +280,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn element(&mut self, expr: &Expr, ty: Type<'a>) {
+    fn element(&mut self, expr: &Expr<'a>, ty: Type<'a>) {
         if let Expr::Elided(literal) = expr {
             self.composite(ty, literal);
         } else {

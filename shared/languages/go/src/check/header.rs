@@ -1,8 +1,9 @@
 //! The type of a top-level declaration, worked out once.
 
+use bumpalo::collections::Vec as List;
 use codewake_contracts::graph::NodeKind;
 use codewake_engine::work;
-use smol_str::SmolStr;
+use itertools::Itertools;
 
 use super::scopes::Local;
 use super::type_expr::instantiable;
@@ -66,11 +67,9 @@ impl<'a> Checker<'a> {
                 });
                 if decl.file.origin == Origin::Vendor {
                     let imports = decl.file.facts.imports.iter();
-                    notes
-                        .lookups
-                        .extend(imports.map(|import| lookup::vendored(&import.path)));
-                    notes.lookups.sort_unstable();
-                    notes.lookups.dedup();
+                    let asked = imports.map(|import| lookup::vendored(&import.path));
+                    let all = asked.chain(notes.lookups.iter().copied()).sorted_unstable();
+                    notes.lookups = self.alloc_list(&all.dedup().collect_vec());
                 }
                 self.headers
                     .insert(decl.address(), Some(Memo { header, notes }));
@@ -81,7 +80,7 @@ impl<'a> Checker<'a> {
         if decl.file.origin == Origin::Vendor
             && let Some(Some(memo)) = self.headers.get(&decl.address())
         {
-            self.frame.notes.lookups.extend(&memo.notes.lookups);
+            self.lookups.extend(memo.notes.lookups);
         }
         self.frame.cyclic |= header.is_none();
         header.unwrap_or(Header::of(Type::Unknown))
@@ -104,13 +103,13 @@ impl<'a> Checker<'a> {
         let decl = self.frame.decl;
         let header = self.header(decl);
         for &(name, local) in header.locals {
-            self.frame.scopes.declare(&SmolStr::new(name), local);
+            self.frame.scopes.declare(name, local);
         }
         if let Type::Func(signature) = header.ty {
             self.frame.results = signature.results;
         }
         self.frame.is_in_body = true;
-        match &decl.decl().body.unpack()[..] {
+        match decl.decl().unpack_body(self.arena) {
             [Stmt::Eval(init)] if decl.decl().kind == NodeKind::Var => {
                 let ty = self.value(init);
                 self.audit_variable(init, ty, header.ty);
@@ -128,14 +127,14 @@ impl<'a> Checker<'a> {
 
     fn read_header(&mut self) -> Header<'a> {
         let decl = self.frame.decl;
-        match decl.decl().header.unpack() {
+        match decl.decl().unpack_header(self.arena) {
             ast::Header::Func {
                 receiver,
                 type_params,
                 signature,
-            } => self.function(receiver.as_ref(), &type_params, &signature),
+            } => self.function(receiver.as_ref(), type_params, &signature),
             ast::Header::Type(spec) => {
-                let type_params = self.declare_type_params(&spec.type_params);
+                let type_params = self.declare_type_params(spec.type_params);
                 Header {
                     type_params,
                     ..Header::of(self.definition(&spec.ty, decl))
@@ -150,7 +149,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn value_type(&mut self, value: &Value) -> Type<'a> {
+    fn value_type(&mut self, value: &Value<'a>) -> Type<'a> {
         let inferred = value
             .init
             .as_ref()
@@ -165,9 +164,9 @@ impl<'a> Checker<'a> {
 
     fn function(
         &mut self,
-        receiver: Option<&Receiver>,
-        type_params: &[Param],
-        syntax: &ast::Signature,
+        receiver: Option<&Receiver<'a>>,
+        type_params: &[Param<'a>],
+        syntax: &ast::Signature<'a>,
     ) -> Header<'a> {
         let (receiver_params, receiver_type) =
             receiver.map_or((&[][..], Type::Unknown), |receiver| self.receiver(receiver));
@@ -182,27 +181,26 @@ impl<'a> Checker<'a> {
             .iter()
             .chain(type_params)
             .map(|&param| (param.name, Local::Type(Type::Param(param))));
-        let receiver_name = receiver.and_then(|receiver| receiver.name.as_ref());
+        let receiver_name = receiver.and_then(|receiver| receiver.name);
         let values = receiver_name
             .map(|name| (name, receiver_type))
             .into_iter()
             .chain(named_values(syntax, signature));
-        let locals: Vec<_> = generic
-            .chain(values.map(|(name, ty)| (self.alloc_str(name), Local::Value(ty))))
-            .collect();
+        let values = values.map(|(name, ty)| (name, Local::Value(ty)));
+        let locals = List::from_iter_in(generic.chain(values), self.arena);
 
         Header {
             type_params: receiver_params,
             pointer_receiver: matches!(receiver_type, Type::Pointer(_)),
-            locals: self.alloc_list(&locals),
+            locals: locals.into_bump_slice(),
             ..Header::of(Type::Func(signature))
         }
     }
 
     /// Declares a receiver's type parameters, with the constraints that its type gives them.
-    fn receiver(&mut self, receiver: &Receiver) -> (&'a [&'a TypeParam<'a>], Type<'a>) {
-        let mut ty = self.ty(&Expr::Name(receiver.type_name.clone()));
-        let params = self.new_type_params(receiver.type_params.iter());
+    fn receiver(&mut self, receiver: &Receiver<'a>) -> (&'a [&'a TypeParam<'a>], Type<'a>) {
+        let mut ty = self.ty(&Expr::Name(receiver.type_name));
+        let params = self.new_type_params(receiver.type_params.iter().copied());
 
         if let (Type::Named(named), [_, ..]) = (ty, params) {
             let args = self
@@ -231,15 +229,13 @@ impl<'a> Checker<'a> {
 }
 
 /// The parameters and results that have names, with their types.
-pub(super) fn named_values<'syntax, 'a>(
-    syntax: &'syntax ast::Signature,
+pub(super) fn named_values<'a>(
+    syntax: &ast::Signature<'a>,
     signature: &Signature<'a>,
-) -> impl Iterator<Item = (&'syntax SmolStr, Type<'a>)> {
-    let pair = |params: &'syntax [Param], types: &'a [Type<'a>]| {
-        params
-            .iter()
-            .flat_map(|param| &param.names)
-            .zip(types.iter().copied())
+) -> impl Iterator<Item = (&'a str, Type<'a>)> + use<'a> {
+    let pair = |params: &'a [Param<'a>], types: &'a [Type<'a>]| {
+        let names = params.iter().flat_map(|param| param.names);
+        names.copied().zip(types.iter().copied())
     };
-    pair(&syntax.params, signature.params).chain(pair(&syntax.results, signature.results))
+    pair(syntax.params, signature.params).chain(pair(syntax.results, signature.results))
 }

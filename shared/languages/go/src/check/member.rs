@@ -4,7 +4,6 @@ use std::{iter, ptr};
 
 use codewake_engine::work;
 use rustc_hash::FxHashMap;
-use smol_str::SmolStr;
 
 use super::recall::TypeId;
 use super::underlying::MAX_HOPS;
@@ -87,15 +86,11 @@ impl<'a, 'name> Wanted<'a, 'name> {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn select(&mut self, ty: Type<'a>, name: &SmolStr) -> Option<Selection<'a>> {
+    pub(super) fn select(&mut self, ty: Type<'a>, name: &'a str) -> Option<Selection<'a>> {
         let select = |checker: &mut Self| checker.select_as(checker.package(), ty, name);
 
         match TypeId::of(ty) {
-            Some(owner) => self.recall(
-                |answers| &mut answers.selections,
-                (owner, name.clone()),
-                select,
-            ),
+            Some(owner) => self.recall(|answers| &mut answers.selections, (owner, name), select),
             None => select(self),
         }
     }

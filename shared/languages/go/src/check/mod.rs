@@ -89,8 +89,8 @@ pub struct Use<'a> {
 /// What reading a header or a body found.
 #[derive(Default)]
 pub struct Notes<'a> {
-    pub uses: Vec<Use<'a>>,
-    pub lookups: Vec<Lookup>,
+    pub uses: &'a [Use<'a>],
+    pub lookups: &'a [Lookup],
     /// Unless the checker is [reporting](Checker::reporting), only their number means anything.
     pub faults: Vec<Fault>,
 }
@@ -99,7 +99,9 @@ pub struct Notes<'a> {
 struct Frame<'a> {
     decl: DeclRef<'a>,
     scopes: Scopes<'a>,
-    notes: Notes<'a>,
+    /// Where its own begin among the checker's uses.
+    first_use: usize,
+    faults: Vec<Fault>,
     members: (usize, usize),
     iota: Option<u32>,
     /// It needed a header that needs itself.
@@ -107,16 +109,17 @@ struct Frame<'a> {
     /// Those of the innermost function.
     results: &'a [Type<'a>],
     /// The last name that was read, if the checker is reporting.
-    site: Ident,
+    site: Ident<'a>,
     is_in_body: bool,
 }
 
 impl<'a> Frame<'a> {
-    fn new(decl: DeclRef<'a>) -> Self {
+    fn new(decl: DeclRef<'a>, first_use: usize) -> Self {
         Self {
             decl,
             scopes: Scopes::default(),
-            notes: Notes::default(),
+            first_use,
+            faults: Vec::new(),
             members: (0, 0),
             iota: None,
             cyclic: false,
@@ -131,6 +134,9 @@ pub struct Checker<'a> {
     program: &'a Program,
     arena: &'a Bump,
     frame: Frame<'a>,
+    /// What this frame has noted so far, after what those that wait for it have.
+    uses: Vec<Use<'a>>,
+    lookups: Vec<Lookup>,
     /// `None` while a header is being read.
     headers: FxHashMap<Address, Option<header::Memo<'a>>>,
     imports: FxHashMap<*const SourceFile, &'a [Import<'a>]>,
@@ -148,14 +154,15 @@ impl<'a> Checker<'a> {
         Self {
             program,
             arena,
-            frame: Frame::new(viewer),
+            frame: Frame::new(viewer, 0),
+            uses: Vec::new(),
+            lookups: Vec::new(),
             headers: FxHashMap::default(),
             imports: FxHashMap::default(),
             answers: recall::Answers::default(),
             agreeing_builds: FxHashMap::default(),
             constants: FxHashMap::default(),
             field_positions: FxHashMap::default(),
-
             is_reporting: false,
         }
     }
@@ -166,9 +173,18 @@ impl<'a> Checker<'a> {
         decl: DeclRef<'a>,
         read: impl FnOnce(&mut Self) -> T,
     ) -> (T, Notes<'a>) {
-        let outer = mem::replace(&mut self.frame, Frame::new(decl));
+        let (first_use, first_lookup) = (self.uses.len(), self.lookups.len());
+        let outer = mem::replace(&mut self.frame, Frame::new(decl, first_use));
         let value = with_stack(|| read(self));
-        (value, mem::replace(&mut self.frame, outer).notes)
+
+        let notes = Notes {
+            uses: self.alloc_list(&self.uses[first_use..]),
+            lookups: self.alloc_list(&self.lookups[first_lookup..]),
+            faults: mem::replace(&mut self.frame, outer).faults,
+        };
+        self.uses.truncate(first_use);
+        self.lookups.truncate(first_lookup);
+        (value, notes)
     }
 
     /// The methods of interfaces without nodes that the current declaration has used so far.
@@ -177,7 +193,10 @@ impl<'a> Checker<'a> {
             Target::Nameless(interface, method) => Some((interface, method)),
             _ => None,
         };
-        self.frame.notes.uses.iter().filter_map(nameless).collect()
+        self.uses[self.frame.first_use..]
+            .iter()
+            .filter_map(nameless)
+            .collect()
     }
 
     /// The package of the declaration being read.
@@ -186,7 +205,7 @@ impl<'a> Checker<'a> {
     }
 
     fn note(&mut self, relation: Relation, target: Target<'a>, offset: u32) {
-        self.frame.notes.uses.push(Use {
+        self.uses.push(Use {
             relation,
             target,
             offset,
@@ -197,7 +216,7 @@ impl<'a> Checker<'a> {
     /// Records a question about code of the given origin, unless that can never change.
     fn ask(&mut self, origin: Origin, lookup: Lookup) {
         if origin != Origin::Standard {
-            self.frame.notes.lookups.push(lookup);
+            self.lookups.push(lookup);
         }
     }
 

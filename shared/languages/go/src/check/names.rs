@@ -4,7 +4,6 @@ use std::ptr;
 
 use codewake_contracts::graph::NodeKind;
 use codewake_engine::graph::Relation;
-use smol_str::SmolStr;
 
 use super::call::Builtin;
 use super::expr::{Callee, Operand};
@@ -61,30 +60,30 @@ impl<'a> Checker<'a> {
                 .or_insert_with(|| ours.agrees_with(theirs))
     }
 
-    pub(super) fn name(&mut self, ident: &Ident) -> Operand<'a> {
+    pub(super) fn name(&mut self, ident: &Ident<'a>) -> Operand<'a> {
         self.pass(ident);
-        match self.frame.scopes.get(&ident.name) {
+        match self.frame.scopes.get(ident.name) {
             _ if ident.name == "_" => return Operand::UNKNOWN,
             Some(Local::Value(ty)) => return Operand::Value(ty),
             Some(Local::Type(ty)) => return Operand::Type(ty),
             None => {}
         }
 
-        let first_lookup = self.frame.notes.lookups.len();
-        match self.global(&ident.name) {
+        let first_lookup = self.lookups.len();
+        match self.global(ident.name) {
             Global::Decls(decls) => self.declared(decls, ident.offset),
             Global::Import(import) => Operand::Package(import),
             Global::Missing => self
-                .predeclared(&ident.name)
+                .predeclared(ident.name)
                 .unwrap_or_else(|| self.undeclared(ident, first_lookup)),
         }
     }
 
     /// Looks in the package, the file's imports, and the packages that it imports with a dot.
-    pub(super) fn global(&mut self, name: &SmolStr) -> Global<'a> {
+    pub(super) fn global(&mut self, name: &'a str) -> Global<'a> {
         self.recall(
             |answers| &mut answers.globals,
-            name.clone(),
+            name,
             |checker| checker.find_global(name),
         )
     }
@@ -138,12 +137,12 @@ impl<'a> Checker<'a> {
     }
 
     /// `pkg.Name`
-    pub(super) fn qualified(&mut self, import: Imported<'a>, ident: &Ident) -> Operand<'a> {
-        let first_lookup = self.frame.notes.lookups.len();
+    pub(super) fn qualified(&mut self, import: Imported<'a>, ident: &Ident<'a>) -> Operand<'a> {
+        let first_lookup = self.lookups.len();
         let path = match import {
             Imported::Outside(path) => path,
             Imported::Known(directory, name) => {
-                match self.find(Package { directory, name }, "", &ident.name) {
+                match self.find(Package { directory, name }, "", ident.name) {
                     [] if (Package { directory, name }).is_own() => {
                         self.audit_name(ident, first_lookup);
                         return self.unresolved(ident);
@@ -157,7 +156,7 @@ impl<'a> Checker<'a> {
         Operand::Outside(
             Outside {
                 path,
-                name: self.alloc_str(&ident.name),
+                name: ident.name,
                 args: &[],
             },
             ident.offset,
@@ -236,13 +235,13 @@ impl<'a> Checker<'a> {
     }
 
     /// A name that nothing declares is from an unreadable package imported with a dot, if there is one.
-    fn undeclared(&mut self, ident: &Ident, first_lookup: usize) -> Operand<'a> {
+    fn undeclared(&mut self, ident: &Ident<'a>, first_lookup: usize) -> Operand<'a> {
         let mut unreadable = self
             .imports_named(".")
             .filter(|import| matches!(import, Imported::Outside(_)));
         match (unreadable.next(), unreadable.next()) {
-            (Some(only), None) if is_exported(&ident.name) => self.qualified(only, ident),
-            (Some(_), _) if is_exported(&ident.name) => self.unresolved(ident),
+            (Some(only), None) if is_exported(ident.name) => self.qualified(only, ident),
+            (Some(_), _) if is_exported(ident.name) => self.unresolved(ident),
             _ => {
                 self.audit_name(ident, first_lookup);
                 self.unresolved(ident)
@@ -250,8 +249,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn unresolved(&self, ident: &Ident) -> Operand<'a> {
-        let target = Target::Unresolved(self.alloc_str(&ident.name));
+    pub(super) fn unresolved(&self, ident: &Ident<'a>) -> Operand<'a> {
+        let target = Target::Unresolved(ident.name);
         Operand::Callee(Callee {
             ty: Type::Unknown,
             targets: self.alloc_list(&[target]),

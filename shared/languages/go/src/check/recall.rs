@@ -5,7 +5,6 @@ use std::ptr;
 
 use codewake_engine::link::Lookup;
 use rustc_hash::FxHashMap;
-use smol_str::SmolStr;
 
 use super::member::Selection;
 use super::names::Global;
@@ -15,9 +14,9 @@ use crate::types::{Named, Package, Type};
 
 #[derive(Default)]
 pub(super) struct Answers<'a> {
-    pub globals: Table<'a, SmolStr, Global<'a>>,
+    pub globals: Table<'a, &'a str, Global<'a>>,
     pub definitions: Table<'a, TypeId, Option<Header<'a>>>,
-    pub selections: Table<'a, (TypeId, SmolStr), Option<Selection<'a>>>,
+    pub selections: Table<'a, (TypeId, &'a str), Option<Selection<'a>>>,
     /// Whether the first type has the methods of the second.
     pub conformance: Table<'a, [TypeId; 2], bool>,
 }
@@ -73,19 +72,19 @@ impl<'a> Checker<'a> {
         work_out: impl FnOnce(&mut Self) -> T,
     ) -> T {
         let key = (ptr::from_ref(self.frame.decl.file), question);
-        let lookups = &mut self.frame.notes.lookups;
+        let lookups = &mut self.lookups;
         if let Some(known) = table(&mut self.answers).get(&key) {
             lookups.extend(known.rests_on);
             return known.value;
         }
 
-        let (first_lookup, uses) = (lookups.len(), self.frame.notes.uses.len());
+        let (first_lookup, uses) = (lookups.len(), self.uses.len());
         let value = work_out(self);
-        debug_assert_eq!(self.frame.notes.uses.len(), uses);
+        debug_assert_eq!(self.uses.len(), uses);
 
         // An answer that met a cycle must mark each header that asks for it.
         if !self.frame.cyclic {
-            let rests_on = self.alloc_list(&self.frame.notes.lookups[first_lookup..]);
+            let rests_on = self.alloc_list(&self.lookups[first_lookup..]);
             table(&mut self.answers).insert(key, Answer { value, rests_on });
         }
         value

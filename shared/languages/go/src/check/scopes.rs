@@ -1,7 +1,6 @@
 //! The names declared inside a function, innermost first.
 
 use rustc_hash::FxHashMap;
-use smol_str::SmolStr;
 
 use crate::types::Type;
 
@@ -12,7 +11,7 @@ pub enum Local<'a> {
 }
 
 struct Binding<'a> {
-    name: SmolStr,
+    name: &'a str,
     local: Local<'a>,
     /// The position of the binding that this one hides.
     shadows: Option<usize>,
@@ -21,7 +20,7 @@ struct Binding<'a> {
 #[derive(Default)]
 pub struct Scopes<'a> {
     bindings: Vec<Binding<'a>>,
-    innermost: FxHashMap<SmolStr, usize>,
+    innermost: FxHashMap<&'a str, usize>,
     /// The position of the current scope's first binding.
     start: usize,
 }
@@ -44,10 +43,10 @@ impl<'a> Scopes<'a> {
         self.start = outer.0;
     }
 
-    pub fn declare(&mut self, name: &SmolStr, local: Local<'a>) {
-        let shadows = self.innermost.insert(name.clone(), self.bindings.len());
+    pub fn declare(&mut self, name: &'a str, local: Local<'a>) {
+        let shadows = self.innermost.insert(name, self.bindings.len());
         self.bindings.push(Binding {
-            name: name.clone(),
+            name,
             local,
             shadows,
         });

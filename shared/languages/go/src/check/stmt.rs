@@ -3,8 +3,6 @@
 use std::cell::Cell;
 use std::mem;
 
-use smol_str::SmolStr;
-
 use super::Checker;
 use super::header::named_values;
 use super::scopes::Local;
@@ -13,11 +11,11 @@ use crate::syntax::ast::{self, Expr, Stmt, TypeClause, TypeSpec};
 use crate::types::{self, Type};
 
 impl<'a> Checker<'a> {
-    pub(super) fn statements(&mut self, block: &[Stmt]) {
+    pub(super) fn statements(&mut self, block: &[Stmt<'a>]) {
         block.iter().for_each(|statement| self.statement(statement));
     }
 
-    pub(super) fn closure(&mut self, syntax: &ast::Signature, body: &[Stmt]) -> Type<'a> {
+    pub(super) fn closure(&mut self, syntax: &ast::Signature<'a>, body: &[Stmt<'a>]) -> Type<'a> {
         let signature = self.signature(syntax);
         let outer = mem::replace(&mut self.frame.results, signature.results);
         self.in_scope(|checker| {
@@ -28,19 +26,19 @@ impl<'a> Checker<'a> {
         Type::Func(self.alloc(signature))
     }
 
-    fn statement(&mut self, statement: &Stmt) {
+    fn statement(&mut self, statement: &Stmt<'a>) {
         match statement {
             Stmt::Eval(expr) => _ = self.value(expr),
             Stmt::Assign { targets, values } => {
                 let targets = self.values(targets);
-                self.assign(values, &targets);
+                self.assign(values, targets);
             }
-            Stmt::Send(operands) => {
-                let (channel, value) = (self.value(&operands[0]), self.value(&operands[1]));
+            Stmt::Send(channel, sent) => {
+                let (channel, value) = (self.value(channel), self.value(sent));
                 if self.audits()
                     && let Type::Chan(_, &element) = self.core(channel)
                 {
-                    self.audit_value(&operands[1], value, element);
+                    self.audit_value(sent, value, element);
                 }
             }
             Stmt::Return(values) => _ = self.assign(values, self.frame.results),
@@ -51,7 +49,7 @@ impl<'a> Checker<'a> {
                 fresh,
             } => {
                 let scopes = &self.frame.scopes;
-                let reused = |name: &SmolStr| match scopes.get(name) {
+                let reused = |&name: &&str| match scopes.get(name) {
                     Some(Local::Value(ty))
                         if !fresh && name != "_" && scopes.in_current_scope(name) =>
                     {
@@ -59,11 +57,11 @@ impl<'a> Checker<'a> {
                     }
                     _ => Type::Unknown,
                 };
-                let targets = names.iter().filter(|_| self.audits()).map(reused);
-                let values = self.assign(values, &Vec::from_iter(targets));
+                let targets = self.arena.alloc_slice_fill_iter(names.iter().map(reused));
+                let values = self.assign(values, targets);
                 for (index, name) in names.iter().enumerate() {
                     if *fresh || !self.frame.scopes.in_current_scope(name) {
-                        self.declare(name, assigned(&values, index).defaulted());
+                        self.declare(name, assigned(values, index).defaulted());
                     }
                 }
             }
@@ -74,7 +72,7 @@ impl<'a> Checker<'a> {
                     &vec![declared.unwrap_or(Type::Unknown); names.len()],
                 );
                 for (index, name) in names.iter().enumerate() {
-                    self.declare(name, declared.unwrap_or_else(|| assigned(&values, index)));
+                    self.declare(name, declared.unwrap_or_else(|| assigned(values, index)));
                 }
             }
             Stmt::Type(name, spec) => self.local_type(name, spec),
@@ -88,22 +86,27 @@ impl<'a> Checker<'a> {
                 binding,
                 subject,
                 clauses,
-            } => self.type_switch(binding.as_ref(), subject, clauses),
+            } => self.type_switch(*binding, subject, clauses),
         }
     }
 
     /// The types of values, each of which should fit its target.
-    fn assign(&mut self, values: &[Expr], targets: &[Type<'a>]) -> Vec<Type<'a>> {
+    fn assign(&mut self, values: &[Expr<'a>], targets: &[Type<'a>]) -> &'a [Type<'a>] {
         let types = self.values(values);
-        self.audit_values(values, &types, targets);
+        self.audit_values(values, types, targets);
         types
     }
 
-    fn type_switch(&mut self, binding: Option<&SmolStr>, subject: &Expr, clauses: &[TypeClause]) {
+    fn type_switch(
+        &mut self,
+        binding: Option<&'a str>,
+        subject: &Expr<'a>,
+        clauses: &[TypeClause<'a>],
+    ) {
         let subject = self.value(subject);
         for clause in clauses {
-            let is_nil = |expr: &Expr| expr.as_name().is_some_and(|ident| ident.name == "nil");
-            let types = self.types(&clause.types);
+            let is_nil = |expr: &Expr<'a>| expr.as_name().is_some_and(|ident| ident.name == "nil");
+            let types = self.types(clause.types);
             for (syntax, &ty) in clause.types.iter().zip(types) {
                 self.audit_assertion(subject, ty, syntax);
             }
@@ -115,12 +118,12 @@ impl<'a> Checker<'a> {
                 binding
                     .into_iter()
                     .for_each(|name| checker.declare(name, ty));
-                checker.statements(&clause.body);
+                checker.statements(clause.body);
             });
         }
     }
 
-    fn local_type(&mut self, name: &SmolStr, spec: &TypeSpec) {
+    fn local_type(&mut self, name: &'a str, spec: &TypeSpec<'a>) {
         let local = self.alloc(types::Local {
             definition: Cell::new(Type::Unknown),
             type_params: Cell::new(&[]),
@@ -131,7 +134,7 @@ impl<'a> Checker<'a> {
         self.in_scope(|checker| {
             local
                 .type_params
-                .set(checker.declare_type_params(&spec.type_params));
+                .set(checker.declare_type_params(spec.type_params));
             local.definition.set(instantiable(checker.ty(&spec.ty)));
         });
 
@@ -142,7 +145,7 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn declare(&mut self, name: &SmolStr, ty: Type<'a>) {
+    fn declare(&mut self, name: &'a str, ty: Type<'a>) {
         self.frame.scopes.declare(name, Local::Value(ty));
     }
 

@@ -3,8 +3,8 @@
 use std::cell::Cell;
 use std::iter;
 
+use bumpalo::collections::Vec as List;
 use codewake_engine::graph::Relation;
-use smol_str::SmolStr;
 
 use super::expr::Operand;
 use super::scopes::Local;
@@ -20,7 +20,7 @@ use crate::types::{
 const MAX_GENERIC_PARTS: usize = 10_000;
 
 impl<'a> Checker<'a> {
-    pub(super) fn ty(&mut self, expr: &Expr) -> Type<'a> {
+    pub(super) fn ty(&mut self, expr: &Expr<'a>) -> Type<'a> {
         match expr {
             Expr::Unary(Operator::Star, pointee) => Type::Pointer(self.boxed(pointee)),
             Expr::Unary(Operator::Tilde, _) | Expr::Binary(..) => self.union(expr),
@@ -57,7 +57,7 @@ impl<'a> Checker<'a> {
     }
 
     /// What a top-level type is defined as. Its own fields and methods have nodes.
-    pub(super) fn definition(&mut self, expr: &Expr, decl: DeclRef<'a>) -> Type<'a> {
+    pub(super) fn definition(&mut self, expr: &Expr<'a>, decl: DeclRef<'a>) -> Type<'a> {
         match expr {
             Expr::Struct(fields) => self.struct_type(fields, Some(decl)),
             Expr::Interface(elements) => self.interface_type(elements, Some(decl)),
@@ -86,28 +86,28 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn types(&mut self, exprs: &[Expr]) -> &'a [Type<'a>] {
+    pub(super) fn types(&mut self, exprs: &[Expr<'a>]) -> &'a [Type<'a>] {
         let arena = self.arena;
         arena.alloc_slice_fill_iter(exprs.iter().map(|expr| self.ty(expr)))
     }
 
-    pub(super) fn signature(&mut self, syntax: &ast::Signature) -> Signature<'a> {
-        let mut params = self.param_types(&syntax.params);
+    pub(super) fn signature(&mut self, syntax: &ast::Signature<'a>) -> Signature<'a> {
+        let mut params = self.param_types(syntax.params);
         if let Some(last) = params.last_mut().filter(|_| syntax.variadic) {
             *last = Type::Slice(self.alloc(*last));
         }
 
-        let results = self.param_types(&syntax.results);
+        let results = self.param_types(syntax.results);
         Signature {
-            params: self.alloc_list(&params),
-            results: self.alloc_list(&results),
+            params: params.into_bump_slice(),
+            results: results.into_bump_slice(),
             variadic: syntax.variadic,
             ..Signature::default()
         }
     }
 
-    pub(super) fn declare_type_params(&mut self, list: &[Param]) -> &'a [&'a TypeParam<'a>] {
-        let params = self.new_type_params(list.iter().flat_map(|param| &param.names));
+    pub(super) fn declare_type_params(&mut self, list: &[Param<'a>]) -> &'a [&'a TypeParam<'a>] {
+        let params = self.new_type_params(list.iter().flat_map(|param| param.names).copied());
         for (param, constraint) in params.iter().zip(self.param_types(list)) {
             param.constraint.set(instantiable(constraint));
         }
@@ -115,13 +115,13 @@ impl<'a> Checker<'a> {
     }
 
     /// Puts type parameters in scope, with no constraints yet.
-    pub(super) fn new_type_params<'syntax>(
+    pub(super) fn new_type_params(
         &mut self,
-        names: impl Iterator<Item = &'syntax SmolStr>,
+        names: impl Iterator<Item = &'a str>,
     ) -> &'a [&'a TypeParam<'a>] {
-        let declare = |(index, name): (usize, &SmolStr)| {
+        let declare = |(index, name): (usize, &'a str)| {
             let param = self.alloc(TypeParam {
-                name: self.alloc_str(name),
+                name,
                 index,
                 constraint: Cell::new(Type::Unknown),
             });
@@ -134,28 +134,30 @@ impl<'a> Checker<'a> {
         self.alloc_list(&params)
     }
 
-    fn boxed(&mut self, expr: &Expr) -> &'a Type<'a> {
+    fn boxed(&mut self, expr: &Expr<'a>) -> &'a Type<'a> {
         let ty = self.ty(expr);
         self.alloc(ty)
     }
 
-    fn length(&mut self, expr: &Expr) -> Option<u32> {
+    fn length(&mut self, expr: &Expr<'a>) -> Option<u32> {
         self.value(expr);
         self.constant(expr)?.whole()?.try_into().ok()
     }
 
-    fn param_types(&mut self, list: &[Param]) -> Vec<Type<'a>> {
-        list.iter()
-            .flat_map(|param| iter::repeat_n(self.ty(&param.ty), param.names.len().max(1)))
-            .collect()
+    fn param_types(&mut self, list: &[Param<'a>]) -> List<'a, Type<'a>> {
+        let mut types = List::with_capacity_in(list.len(), self.arena);
+        for param in list {
+            types.extend(iter::repeat_n(self.ty(&param.ty), param.names.len().max(1)));
+        }
+        types
     }
 
-    fn union(&mut self, expr: &Expr) -> Type<'a> {
+    fn union(&mut self, expr: &Expr<'a>) -> Type<'a> {
         let (first, rest) = match expr {
-            Expr::Binary(first, rest) => (first.as_ref(), rest.as_slice()),
+            Expr::Binary(first, rest) => (*first, *rest),
             only => (only, &[][..]),
         };
-        let term = |expr: &Expr| match expr {
+        let term = |expr: &Expr<'a>| match expr {
             Expr::Unary(Operator::Tilde, inner) => Term {
                 tilde: true,
                 ty: self.ty(inner),
@@ -172,14 +174,15 @@ impl<'a> Checker<'a> {
         Type::Union(self.alloc_list(&terms))
     }
 
-    fn struct_type(&mut self, syntax: &[ast::Field], owner: Option<DeclRef<'a>>) -> Type<'a> {
-        let mut fields = Vec::with_capacity(syntax.len());
+    fn struct_type(&mut self, syntax: &[ast::Field<'a>], owner: Option<DeclRef<'a>>) -> Type<'a> {
+        let mut fields = List::with_capacity_in(syntax.len(), self.arena);
         for field in syntax {
             let embedded_name = field.ty.type_name().filter(|_| field.names.is_empty());
             let names = field
                 .names
                 .iter()
-                .chain(embedded_name.map(|ident| &ident.name));
+                .copied()
+                .chain(embedded_name.map(|ident| ident.name));
 
             let members = (fields.len(), fields.len() + names.clone().count());
             let ty = self.in_members(owner, members, |checker| match embedded_name {
@@ -187,10 +190,10 @@ impl<'a> Checker<'a> {
                 _ => checker.ty(&field.ty),
             });
             fields.extend(names.map(|name| Field {
-                name: self.alloc_str(name),
+                name,
                 ty,
                 embedded: embedded_name.is_some(),
-                tag: self.alloc_str(&field.tag),
+                tag: field.tag,
             }));
         }
 
@@ -199,14 +202,14 @@ impl<'a> Checker<'a> {
             owner,
         };
         Type::Struct(self.alloc(Struct {
-            fields: self.alloc_list(&fields),
+            fields: fields.into_bump_slice(),
             home,
         }))
     }
 
     fn interface_type(
         &mut self,
-        elements: &[InterfaceElement],
+        elements: &[InterfaceElement<'a>],
         owner: Option<DeclRef<'a>>,
     ) -> Type<'a> {
         let (mut methods, mut embedded) = (Vec::new(), Vec::new());
@@ -216,7 +219,7 @@ impl<'a> Checker<'a> {
                     let members = (methods.len(), methods.len() + 1);
                     let signature =
                         self.in_members(owner, members, |checker| checker.signature(syntax));
-                    methods.push((self.alloc_str(name), self.alloc(signature)));
+                    methods.push((*name, self.alloc(signature)));
                 }
                 InterfaceElement::Embedded(expr) if owner.is_some() => {
                     embedded.push(self.embedded(expr))
@@ -251,12 +254,12 @@ impl<'a> Checker<'a> {
     }
 
     /// A type that the current declaration embeds.
-    fn embedded(&mut self, expr: &Expr) -> Type<'a> {
-        let first_use = self.frame.notes.uses.len();
+    fn embedded(&mut self, expr: &Expr<'a>) -> Type<'a> {
+        let first_use = self.uses.len();
         let ty = self.ty(expr);
 
         // The uses that bear the type's name are it and its twins; any others are its arguments.
-        let uses = &mut self.frame.notes.uses;
+        let uses = &mut self.uses;
         let is_embedded = |used: &&Use| {
             expr.type_name()
                 .is_some_and(|ident| used.target.name() == ident.name)

@@ -8,10 +8,10 @@ use codewake_engine::analysis::{Comparison, UnitSet, Units};
 use codewake_engine::language::{Depth, Languages};
 use codewake_engine::{FileChange, path};
 use itertools::Itertools;
-use rustc_hash::FxBuildHasher;
+use smol_str::SmolStr;
 
-use crate::program::Program;
-use crate::syntax::{File, Hint};
+use crate::program::{Program, Reads};
+use crate::syntax::File;
 
 /// The stems of the files that run a project rather than its code.
 const HOUSEKEEPING: [&str; 14] = [
@@ -65,21 +65,23 @@ impl<'a> Readers<'a> {
         };
 
         let (mut routes, mut roaming) = (Vec::new(), UnitSet::default());
-        let by_place = program
-            .hinted(File::READS_FILES)
-            .into_group_map_by_with_hasher(
-                |it| (it.directory.path.as_str(), it.file.is_test),
-                FxBuildHasher,
-            );
+        let by_place = (program.marked(File::READS_FILES))
+            .flat_map(|it| it.reads().iter().map(|reads| (it.path.as_str(), reads)));
 
-        for ((home, is_test), decls) in by_place {
-            let hints = || decls.iter().flat_map(|decl| &decl.decl().hints);
-            let locates_itself = hints().contains(&Hint::LocatesItself);
-            let paths = hints().filter_map(|hint| match hint {
-                Hint::Path(written) => written.split(['%', '*', '{']).next(),
-                _ => None,
-            });
-            let paths = paths.filter(may_lead_there).unique().collect_vec();
+        for (
+            home,
+            &Reads {
+                is_test,
+                ref paths,
+                locates_itself,
+            },
+        ) in by_place
+        {
+            let paths = paths
+                .iter()
+                .map(SmolStr::as_str)
+                .filter(may_lead_there)
+                .collect_vec();
             if paths.is_empty() && !locates_itself {
                 continue;
             }

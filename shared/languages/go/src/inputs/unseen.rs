@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::data::is_for_tests;
 use crate::ids;
 use crate::lookup::NameHash;
-use crate::program::{DeclRef, Directory, Program};
+use crate::program::{Address, DeclRef, Directory, Program};
 use crate::syntax::{File, Hint};
 
 /// What builds or starts other programs, which may be the repository's.
@@ -31,6 +31,7 @@ pub fn unseen_uses(program: &Program, comparison: &Comparison) -> Vec<UnseenUse>
             .filter(|directory| directory.package.as_deref() == Some("main"))
             .collect(),
         places: FxHashMap::default(),
+        nodes: FxHashMap::default(),
         uses: Vec::new(),
     };
 
@@ -50,6 +51,7 @@ struct HintFollower<'a> {
     programs: Vec<&'a Directory>,
     /// By directory, its [`places_named`].
     places: FxHashMap<&'a str, Vec<String>>,
+    nodes: FxHashMap<Address, Option<Ix>>,
     uses: Vec<UnseenUse>,
 }
 
@@ -142,14 +144,17 @@ impl<'a> HintFollower<'a> {
         }));
     }
 
-    fn node(&self, decl: DeclRef) -> Option<Ix> {
-        self.comparison.find(&ids::decl_id(decl))
+    fn node(&mut self, decl: DeclRef) -> Option<Ix> {
+        let find = || self.comparison.find(&ids::decl_id(decl));
+        *self.nodes.entry(decl.address()).or_insert_with(find)
     }
 }
 
 /// The places that the tests of a directory write a path to.
 fn places_named(home: &Directory) -> Vec<String> {
-    let tests = home.hinted().filter(|found| found.file.is_test);
+    let tests = home
+        .hinted(File::READS_FILES)
+        .filter(|found| found.file.is_test);
     let hints = tests.flat_map(|found| &found.decl().hints);
     let places = hints.filter_map(|hint| match hint {
         Hint::Path(written) => path::join(&home.path, written.trim_end_matches("...")),

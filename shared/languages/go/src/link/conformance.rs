@@ -4,7 +4,7 @@ use codewake_engine::graph::{Key, Relation};
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 
-use super::links::Keys;
+use super::keys::Keys;
 use super::pattern::{Bindings, Pattern, selector};
 use crate::check::{Checker, Method, MethodSet};
 
@@ -65,9 +65,9 @@ impl Offer {
         ty: Key,
         set: &MethodSet<'a>,
         checker: &mut Checker<'a>,
-        keys: &mut Keys,
+        keys: &mut Keys<'a>,
     ) -> Option<Self> {
-        let own_ends = |method: &Method| {
+        let own_ends = |method: &Method<'a>| {
             let ends = method
                 .targets
                 .iter()
@@ -86,9 +86,9 @@ impl Contract {
         interface: End,
         set: &MethodSet<'a>,
         checker: &mut Checker<'a>,
-        keys: &mut Keys,
+        keys: &mut Keys<'a>,
     ) -> Option<Self> {
-        let ends = |method: &Method| {
+        let ends = |method: &Method<'a>| {
             method
                 .targets
                 .iter()
@@ -110,8 +110,9 @@ impl Contract {
         checker: &mut Checker<'a>,
         called: &str,
     ) -> Option<Self> {
-        let ends =
-            |method: &Method| Vec::from_iter((method.name == called).then_some(End::Own(caller)));
+        let ends = |method: &Method<'a>| {
+            Vec::from_iter((method.name == called).then_some(End::Own(caller)))
+        };
         Some(Self {
             interface: None,
             dispatch: Relation::MayCall,
@@ -157,7 +158,7 @@ impl Contract {
 fn slots<'a>(
     set: &MethodSet<'a>,
     checker: &mut Checker<'a>,
-    mut ends: impl FnMut(&Method) -> Vec<End>,
+    mut ends: impl FnMut(&Method<'a>) -> Vec<End>,
 ) -> Option<Vec<Slot>> {
     // No interface can ask for a generic method.
     let methods = set

@@ -10,7 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Links;
 use super::conformance::{Conformance, Contract, End, Offer};
-use super::links::{Extra, Keys};
+use super::keys::Keys;
+use super::links::Extra;
 use crate::check::{Checker, Target};
 use crate::program::Program;
 use crate::syntax::is_exported;
@@ -201,7 +202,8 @@ fn apply(contract: &Contract, offer: &Offer, edit: Edit, graph: &mut Graph) {
 }
 
 fn standard_contracts() -> FxHashMap<u64, Vec<Contract>> {
-    let (program, arena, mut keys) = (Program::default(), Bump::new(), Keys::default());
+    let (program, arena) = (Program::default(), Bump::new());
+    let mut keys = Keys::default();
     let mut contracts: FxHashMap<u64, Vec<Contract>> = FxHashMap::default();
 
     for directory in stdlib::packages_with_interfaces() {

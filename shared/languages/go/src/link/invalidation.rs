@@ -1,7 +1,9 @@
 //! Works out which questions a change gives other answers.
 
+use std::iter;
 use std::sync::Arc;
 
+use bumpalo::Bump;
 use codewake_engine::link::{Kept, Plan};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -122,6 +124,13 @@ impl<'a> Planner<'a, '_> {
         let Some(either) = old.or(new) else { return };
 
         let kept = match (old, new) {
+            // Nothing can have looked there, and nothing there is linked.
+            (None, _)
+                if either.origin == Origin::Vendor
+                    && self.before.directory(either.directory()).is_none() =>
+            {
+                return;
+            }
             (Some(old), Some(new)) if old.same_setting(new) => {
                 self.compare_imports(old, new);
                 self.compare_decls(old, new)
@@ -188,13 +197,23 @@ impl<'a> Planner<'a, '_> {
 
         // Most are shared between the two versions, and those need not be read.
         let address = |placed: &Placed| (Arc::as_ptr(&placed.decl), placed.ordinal);
-        let mut unshared: FxHashMap<_, usize> = old_decls.iter().map(address).zip(0..).collect();
-        let mut kept: Kept = (new_decls.iter())
-            .map(|placed| unshared.remove(&address(placed)))
-            .collect();
+        let is_shared = |(old, new): &(&Placed, &Placed)| address(old) == address(new);
+        let same_start = iter::zip(old_decls, new_decls)
+            .take_while(is_shared)
+            .count();
+        let (old_rest, new_rest) = (&old_decls[same_start..], &new_decls[same_start..]);
+        let ends = iter::zip(old_rest.iter().rev(), new_rest.iter().rev());
+        let same_end = ends.take_while(is_shared).count();
+
+        let between = old_rest[..old_rest.len() - same_end].iter().map(address);
+        let mut unshared: FxHashMap<_, usize> = between.zip(same_start..).collect();
+        let mut kept: Kept = (0..same_start).map(Some).collect();
+        let between = new_rest[..new_rest.len() - same_end].iter();
+        kept.extend(between.map(|placed| unshared.remove(&address(placed))));
+        kept.extend((old_decls.len() - same_end..old_decls.len()).map(Some));
 
         let identity =
-            |placed: &'a Placed| (&placed.decl.receiver, &placed.decl.name, placed.ordinal);
+            |placed: &'a Placed| (&*placed.decl.receiver, &*placed.decl.name, placed.ordinal);
         let mut unmatched: FxHashMap<_, usize> = (unshared.into_values())
             .map(|position| (identity(&old_decls[position]), position))
             .collect();
@@ -226,18 +245,19 @@ impl<'a> Planner<'a, '_> {
 
 /// Whether both are structs with the same type parameters and embedded fields.
 fn differs_in_fields_alone(was: &Decl, is: &Decl) -> bool {
-    let frame = |decl: &Decl| match decl.header.unpack() {
+    let arena = Bump::new();
+    let [was, is] = [was, is].map(|decl| match decl.unpack_header(&arena) {
         Header::Type(TypeSpec {
             type_params,
             alias: false,
-            ty: Expr::Struct(mut fields),
+            ty: Expr::Struct(fields),
         }) => {
-            fields.retain(|field| field.names.is_empty());
-            Some((type_params, fields))
+            let embedded = fields.iter().filter(|field| field.names.is_empty());
+            Some((type_params, embedded.collect_vec()))
         }
         _ => None,
-    };
-    frame(was).is_some_and(|was| Some(was) == frame(is))
+    });
+    was.is_some() && was == is
 }
 
 /// The hash of each field's type. Of a repeated name, the first counts.

@@ -1,5 +1,6 @@
 //! Links one declaration: from what the checker noted to edges, lookups and method sets.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::{iter, mem};
 
@@ -8,19 +9,21 @@ use codewake_contracts::graph::NodeKind;
 use codewake_engine::graph::{Edge, Key, Relation, Symbol};
 use codewake_engine::link::LinkedNode;
 use codewake_engine::work;
-use itertools::Itertools;
-use rustc_hash::FxHashMap;
+
 use serde::{Deserialize, Serialize};
-use smol_str::SmolStr;
 
 use super::conformance::{Conformance, Contract, End, Offer};
+use super::keys::Keys;
 use super::nodes::named_members;
 use super::{Links, implements};
-use crate::check::{Checker, Target, Use};
-use crate::ids;
+use crate::check::Checker;
+
 use crate::lookup;
-use crate::program::{Address, DeclRef, Origin, Program};
+use crate::program::{DeclRef, Program};
 use crate::types::{Package, Type};
+
+/// A checker keeps all the syntax that it has unpacked, so a long file gets several.
+const PACKED_BYTES_PER_CHECKER: usize = 256 << 10;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Extra {
@@ -31,20 +34,26 @@ pub struct Extra {
 
 /// Links declarations of one program, sharing what it learns between them.
 pub fn link_all(program: &Program, decls: &[DeclRef]) -> Vec<Links> {
-    let Some(&first) = decls.first() else {
-        return Vec::new();
-    };
-    let arena = Bump::new();
-    let mut checker = Checker::new(program, &arena, first);
-    let mut keys = Keys::default();
-    decls
-        .iter()
-        .map(|&decl| link(&mut checker, &mut keys, decl))
-        .collect()
+    let mut arena = Bump::new();
+    let mut links = Vec::with_capacity(decls.len());
+
+    while let Some(&first) = decls.get(links.len()) {
+        arena.reset();
+        let mut checker = Checker::new(program, &arena, first);
+        let (mut keys, mut packed_bytes) = (Keys::default(), 0);
+        for &decl in &decls[links.len()..] {
+            links.push(link(&mut checker, &mut keys, decl));
+            packed_bytes += decl.decl().packed().map(str::len).iter().sum::<usize>();
+            if packed_bytes > PACKED_BYTES_PER_CHECKER {
+                break;
+            }
+        }
+    }
+    links
 }
 
-fn link<'a>(checker: &mut Checker<'a>, keys: &mut Keys, decl: DeclRef<'a>) -> Links {
-    let key = keys.of_decl(decl);
+fn link<'a>(checker: &mut Checker<'a>, keys: &mut Keys<'a>, decl: DeclRef<'a>) -> Links {
+    let key = keys.of_decl(decl).key;
     let ((header, owners, conformance), body) = checker.reading(decl, |checker| {
         let header = checker.read_declaration();
         let owners = match decl.receiver() {
@@ -59,21 +68,22 @@ fn link<'a>(checker: &mut Checker<'a>, keys: &mut Keys, decl: DeclRef<'a>) -> Li
     let file = Key::of(&Symbol::file_id(&decl.file.path));
     let holders = owners
         .iter()
-        .map(|&owner| keys.of_decl(owner))
+        .map(|&owner| keys.of_decl(owner).key)
         .chain([file]);
     let within = |holder| Edge::new(Relation::Within, holder, 0);
-    let mut edges: Vec<Edge> = holders.map(within).collect();
+    let mut edges = Vec::with_capacity(owners.len() + 1 + header.uses.len() + body.uses.len());
+    edges.extend(holders.map(within));
 
     let members = &decl.decl().members;
     let mut member_edges = vec![vec![within(key)]; members.len()];
-    let mut externals = Vec::new();
-    for used in header.uses.iter().chain(&body.uses) {
-        let Some((relation, end)) = keys.edge_of(used) else {
+    let mut externals = BTreeMap::new();
+    for used in header.uses.iter().chain(body.uses) {
+        let Some((relation, node)) = keys.edge_of(used) else {
             continue;
         };
-        let to = end.key();
-        if let End::Outside(id) = end {
-            externals.push(id);
+        let to = node.key;
+        if node.is_outside {
+            externals.entry(to).or_insert_with(|| node.id.clone());
         }
 
         edges.push(Edge::new(relation, to, used.offset));
@@ -96,7 +106,7 @@ fn link<'a>(checker: &mut Checker<'a>, keys: &mut Keys, decl: DeclRef<'a>) -> Li
         edges: Edge::sorted(edges),
     };
     let members = named_members(decl).map(|(position, member)| LinkedNode {
-        key: keys.of_member(decl, &member.name),
+        key: keys.of_member(decl, &member.name).key,
         edges: Edge::sorted(mem::take(&mut member_edges[position])),
     });
 
@@ -104,18 +114,17 @@ fn link<'a>(checker: &mut Checker<'a>, keys: &mut Keys, decl: DeclRef<'a>) -> Li
     let aliases = (!decl.receiver().is_empty()).then(|| lookup::aliases(decl.directory.hash));
     let own_name = lookup::binding(decl.directory.hash, decl.name_hash());
     let indexed = conformance.iter().flat_map(implements::lookups);
-    let header_lookups = distinct(header.lookups.into_iter().chain([own_name]).collect());
-    let body_lookups = (body.lookups.into_iter().chain(aliases))
-        .sorted_unstable()
-        .dedup()
-        .filter(|lookup| header_lookups.binary_search(lookup).is_err());
-    let body_lookups = distinct(body_lookups.chain(indexed).collect());
+    let header_lookups = distinct([header.lookups, &[own_name]].concat());
+    let mut body_lookups = body.lookups.to_vec();
+    body_lookups.extend(aliases);
+    body_lookups.retain(|lookup| header_lookups.binary_search(lookup).is_err());
+    body_lookups.extend(indexed);
     Links {
         nodes: iter::once(own).chain(members).collect(),
         shape: lookup::shape(decl.directory.hash, decl.name_hash()),
-        externals: distinct(externals),
+        externals: externals.into_values().collect(),
         header_lookups,
-        body_lookups,
+        body_lookups: distinct(body_lookups),
         extra: Extra {
             conformance: conformance.map(Arc::new),
             has_fault,
@@ -127,10 +136,10 @@ fn link<'a>(checker: &mut Checker<'a>, keys: &mut Keys, decl: DeclRef<'a>) -> Li
 /// The methods that a declaration offers as a type, and those that it asks for of others.
 fn conformance<'a>(
     checker: &mut Checker<'a>,
-    keys: &mut Keys,
+    keys: &mut Keys<'a>,
     decl: DeclRef<'a>,
 ) -> Option<Conformance> {
-    let key = keys.of_decl(decl);
+    let key = keys.of_decl(decl).key;
     let mut conformance = Conformance::default();
 
     for (interface, method) in checker.nameless_calls() {
@@ -164,57 +173,4 @@ fn distinct<T: Ord>(mut items: Vec<T>) -> Box<[T]> {
     items.sort_unstable();
     items.dedup();
     items.into()
-}
-
-/// Works out the keys of targets, once for each declaration.
-#[derive(Default)]
-pub struct Keys {
-    ids: FxHashMap<Address, (SmolStr, Key)>,
-}
-
-impl Keys {
-    /// The node of a target, if it has one.
-    pub fn end_of(&mut self, target: Target) -> Option<End> {
-        let outside = |decl: DeclRef, name: &str| {
-            End::Outside(ids::external_id(decl.directory.outside_path(), name))
-        };
-        Some(match target {
-            Target::Decl(decl) if decl.file.origin == Origin::Own => End::Own(self.of_decl(decl)),
-            Target::Decl(decl) => outside(decl, &decl.name()),
-            Target::Member(owner, name) if owner.file.origin == Origin::Own => {
-                End::Own(self.of_member(owner, name))
-            }
-            Target::Member(owner, name) => {
-                outside(owner, &[&owner.decl().name, ".", name].concat())
-            }
-            Target::Outside(import_path, name) => End::Outside(ids::external_id(import_path, name)),
-            Target::Unresolved(_) | Target::Nameless(..) => return None,
-        })
-    }
-
-    fn edge_of(&mut self, used: &Use) -> Option<(Relation, End)> {
-        match (used.relation, used.target) {
-            (Relation::Calls, Target::Unresolved(name)) => Some((
-                Relation::Unresolved,
-                End::Outside(ids::placeholder_id(name)),
-            )),
-            (relation, target) => Some((relation, self.end_of(target)?)),
-        }
-    }
-
-    fn of_decl(&mut self, decl: DeclRef) -> Key {
-        self.identify(decl).1
-    }
-
-    fn of_member(&mut self, owner: DeclRef, name: &str) -> Key {
-        Key::of(&ids::member_id(&self.identify(owner).0, name))
-    }
-
-    fn identify(&mut self, decl: DeclRef) -> &(SmolStr, Key) {
-        self.ids.entry(decl.address()).or_insert_with(|| {
-            let id = ids::decl_id(decl);
-            let key = Key::of(&id);
-            (id, key)
-        })
-    }
 }

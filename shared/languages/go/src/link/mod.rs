@@ -3,6 +3,7 @@
 mod conformance;
 mod implements;
 mod invalidation;
+mod keys;
 mod links;
 mod nodes;
 mod pattern;

@@ -7,6 +7,7 @@ use codewake_contracts::graph::NodeKind;
 use codewake_engine::graph::{Edge, Graph, Key, Relation, Symbol, Traits};
 use codewake_engine::link::FileNode;
 use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 use smol_str::format_smolstr;
 
 use crate::callbacks::is_conventional_callback;
@@ -110,7 +111,7 @@ pub fn named_members(found: DeclRef<'_>) -> impl Iterator<Item = (usize, &Member
     let members = found.decl().members.iter().enumerate();
     members
         .filter(|(_, member)| member.name != "_")
-        .unique_by(|&(_, member)| &member.name)
+        .unique_by_with_hasher(|&(_, member)| member.name.as_str(), FxBuildHasher)
 }
 
 /// The declaration's own, then its members'.

@@ -1,14 +1,15 @@
 //! The files of one directory, with an index of their declarations.
 
 use std::cmp::Reverse;
-use std::ptr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::{iter, ptr};
 
 use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
 use smol_str::{SmolStr, format_smolstr};
 
 use super::source_file::Alias;
-use super::{Origin, SourceFile};
+use super::{Origin, Reads, SourceFile};
 use crate::lookup::{NameHash, PathHash};
 use crate::syntax::{Decl, Placed};
 
@@ -83,26 +84,24 @@ pub struct Directory {
     /// Those whose names are also receivers.
     pub aliases: Vec<Alias>,
     /// Sorted by name, so a type's methods lie together.
-    index: Vec<Entry>,
-    /// The positions of the file and the declaration, for each that has hints.
-    hinted: Vec<(usize, usize)>,
+    index: Arc<[Entry]>,
+    /// The positions of the file and the declaration, for each that has hints, with its marks.
+    hinted: Vec<(u32, u32, u8)>,
+    reads: OnceLock<Vec<Reads>>,
 }
 
 impl Directory {
-    /// `None` if there are no files.
-    pub fn new(mut files: Vec<Arc<SourceFile>>) -> Option<Self> {
+    /// `None` if there are no files. An `earlier` version of it only saves time.
+    pub fn new(mut files: Vec<Arc<SourceFile>>, earlier: Option<&Self>) -> Option<Self> {
         files.sort_by(|left, right| left.path.cmp(&right.path));
 
-        let mut index = Vec::with_capacity(files.iter().map(|file| file.names.len()).sum());
-        for (source, file) in files.iter().zip(0..) {
-            index.extend(
-                source
-                    .names
-                    .iter()
-                    .map(|&(name, decl)| Entry { name, file, decl }),
-            );
-        }
-        index.sort_by_key(|entry| entry.name);
+        let has_same_names = |earlier: &&Self| {
+            earlier.files.len() == files.len()
+                && iter::zip(&earlier.files, &files)
+                    .all(|(old, new)| Arc::ptr_eq(old, new) || old.names == new.names)
+        };
+        let index = (earlier.filter(has_same_names))
+            .map_or_else(|| index_of(&files), |it| it.index.clone());
 
         // Most aliases lend their target no methods, and a lookup need not try those.
         let has_methods = |alias: &&Alias| !receiver_range(&index, &alias.name).is_empty();
@@ -113,9 +112,13 @@ impl Directory {
             .cloned()
             .collect();
 
-        let hinted = (files.iter().enumerate())
-            .filter(|(_, source)| !source.build.is_ignored)
-            .flat_map(|(file, source)| source.hinted.iter().map(move |&decl| (file, decl)))
+        let built = (0..).zip(&files).filter(|(_, it)| !it.build.is_ignored);
+        let hinted = built
+            .flat_map(|(file, it)| {
+                it.hinted
+                    .iter()
+                    .map(move |&(decl, marks)| (file, decl, marks))
+            })
             .collect();
 
         let first = files.first()?;
@@ -127,6 +130,7 @@ impl Directory {
             aliases,
             index,
             hinted,
+            reads: OnceLock::new(),
             files,
         })
     }
@@ -145,7 +149,7 @@ impl Directory {
             .map(|file| file.package())
             .filter(|name| !name.is_empty())
             .dedup()
-            .unique()
+            .unique_with_hasher(FxBuildHasher)
     }
 
     /// The declarations of one name, in any package or build, in the order of their files.
@@ -154,7 +158,7 @@ impl Directory {
         let entries = self.index[start..]
             .iter()
             .take_while(move |entry| entry.name == name);
-        entries.map(|entry| self.decl(entry))
+        entries.map(|entry| self.decl(entry.file, entry.decl))
     }
 
     /// The same, and also the `init` and `_` that nothing can name.
@@ -173,12 +177,18 @@ impl Directory {
             .collect()
     }
 
-    pub fn hinted(&self) -> impl Iterator<Item = DeclRef<'_>> {
-        self.hinted.iter().map(|&(file, decl)| DeclRef {
-            directory: self,
-            file: &self.files[file],
-            placed: &self.files[file].facts.decls[decl],
-        })
+    /// The declarations whose hints give this mark, in order.
+    pub fn hinted(&self, mark: u8) -> impl Iterator<Item = DeclRef<'_>> {
+        let marked = self
+            .hinted
+            .iter()
+            .filter(move |(.., marks)| marks & mark != 0);
+        marked.map(|&(file, decl, _)| self.decl(file, decl))
+    }
+
+    /// What its code and its tests may open, where either may open anything.
+    pub fn reads(&self) -> &[Reads] {
+        self.reads.get_or_init(|| Reads::of(self))
     }
 
     /// Whether an import of it finds any file to compile.
@@ -192,7 +202,7 @@ impl Directory {
     pub fn with_receiver(&self, receiver: &str) -> impl Iterator<Item = DeclRef<'_>> {
         receiver_range(&self.index, receiver)
             .iter()
-            .map(|entry| self.decl(entry))
+            .map(|entry| self.decl(entry.file, entry.decl))
     }
 
     /// The import path of a vendored or standard package.
@@ -203,14 +213,24 @@ impl Directory {
             .unwrap_or(&self.path)
     }
 
-    fn decl(&self, entry: &Entry) -> DeclRef<'_> {
-        let file = &self.files[entry.file as usize];
+    fn decl(&self, file: u32, decl: u32) -> DeclRef<'_> {
+        let file = &self.files[file as usize];
         DeclRef {
             directory: self,
             file,
-            placed: &file.facts.decls[entry.decl as usize],
+            placed: &file.facts.decls[decl as usize],
         }
     }
+}
+
+fn index_of(files: &[Arc<SourceFile>]) -> Arc<[Entry]> {
+    let mut index = Vec::with_capacity(files.iter().map(|file| file.names.len()).sum());
+    for (source, file) in files.iter().zip(0..) {
+        let names = source.names.iter();
+        index.extend(names.map(|&(name, decl)| Entry { name, file, decl }));
+    }
+    index.sort_by_key(|entry| entry.name);
+    index.into()
 }
 
 fn receiver_range<'a>(index: &'a [Entry], receiver: &str) -> &'a [Entry] {

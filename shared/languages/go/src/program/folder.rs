@@ -21,7 +21,7 @@ impl Folder {
         let open = move || {
             let files = files.iter();
             let files = files.map(|(path, facts)| SourceFile::in_tree(path, facts));
-            Directory::new(files.collect()).expect("a directory with a file")
+            Directory::new(files.collect(), None).expect("a directory with a file")
         };
         Self {
             directory: Lazy::new(open),

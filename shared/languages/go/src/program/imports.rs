@@ -2,11 +2,21 @@
 
 use codewake_engine::path;
 use itertools::Itertools;
-use rustc_hash::FxBuildHasher;
+use parking_lot::RwLock;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smol_str::SmolStr;
 
 use super::{Directory, Origin, Program, SourceFile};
+use crate::lookup::PathHash;
 use crate::stdlib;
+
+/// Where an import path leads from a directory. Programs with the same packages and modules share it.
+pub(super) type Routes = RwLock<FxHashMap<[PathHash; 2], Option<Route>>>;
+
+pub(super) enum Route {
+    InTree(SmolStr),
+    Standard,
+}
 
 #[derive(Clone, Copy)]
 pub struct Import<'a> {
@@ -117,8 +127,30 @@ impl Program {
             .unwrap_or(Imported::Outside(import_path))
     }
 
-    /// Vendored code sees none of the user's, so that no change to the latter can affect it.
+    /// The directory that an import in `file` leads to.
     pub fn resolve(&self, file: &SourceFile, import_path: &str) -> Option<&Directory> {
+        if file.origin == Origin::Standard {
+            return stdlib::package(import_path);
+        }
+        let asked = [file.directory_hash, PathHash::of(import_path)];
+        if let Some(route) = self.routes.read().get(&asked) {
+            return match route.as_ref()? {
+                Route::InTree(directory) => self.directory(directory),
+                Route::Standard => stdlib::package(import_path),
+            };
+        }
+
+        let found = self.search(file, import_path);
+        let route = found.map(|directory| match directory.origin {
+            Origin::Standard => Route::Standard,
+            Origin::Own | Origin::Vendor => Route::InTree(directory.path.clone()),
+        });
+        self.routes.write().insert(asked, route);
+        found
+    }
+
+    /// Vendored code sees none of the user's, so that no change to the latter can affect it.
+    fn search(&self, file: &SourceFile, import_path: &str) -> Option<&Directory> {
         let from = file.directory();
         let importable = |directory: String| {
             self.directory(&directory)
@@ -130,8 +162,7 @@ impl Program {
         };
 
         match file.origin {
-            Origin::Standard => stdlib::package(import_path),
-            Origin::Vendor => outside(),
+            Origin::Standard | Origin::Vendor => outside(),
             Origin::Own if import_path.starts_with('.') => {
                 importable(path::join(from, import_path)?)
             }

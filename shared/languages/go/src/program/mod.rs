@@ -7,6 +7,7 @@ mod directory;
 mod folder;
 mod imports;
 mod modules;
+mod reads;
 mod source_file;
 
 use std::collections::BTreeMap;
@@ -21,10 +22,12 @@ pub use coverage::{Coverage, Requirement};
 pub use differences::Differences;
 pub use directory::{Address, DeclRef, Directory};
 use folder::Folder;
+use imports::Routes;
 pub use imports::{Import, Imported, conventional_name};
 use itertools::Itertools;
 use modules::Modules;
 use rayon::prelude::*;
+pub use reads::Reads;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 pub use source_file::{Origin, SourceFile, is_anonymous};
@@ -41,6 +44,7 @@ const FILES_PER_THREAD: usize = 16;
 pub struct Program {
     directories: FxHashMap<SmolStr, Arc<Folder>>,
     pub modules: Arc<Modules>,
+    routes: Arc<Routes>,
 }
 
 impl Program {
@@ -59,7 +63,7 @@ impl Program {
 
         let mut program = Self {
             directories: by_directory.into_iter().map(folder).collect(),
-            modules: Arc::default(),
+            ..Self::default()
         };
         program.update_modules(&modules);
         program.infer_root();
@@ -131,9 +135,9 @@ impl Program {
             .filter_map(|position| self.decl(path, position))
     }
 
-    /// At least the user's declarations whose hints give this mark, in no order.
+    /// The user's declarations whose hints give this mark, in no order.
     pub fn hinted(&self, mark: u8) -> impl Iterator<Item = DeclRef<'_>> {
-        self.marked(mark).flat_map(Directory::hinted)
+        self.marked(mark).flat_map(move |it| it.hinted(mark))
     }
 
     /// The builds that declare the name of `found`, a declaration of either program.
@@ -183,6 +187,9 @@ impl Program {
         if modules_changed || packages_changed || imports_changed {
             self.infer_root();
         }
+        if modules_changed || packages_changed {
+            self.routes = Arc::default();
+        }
     }
 
     /// Says whether any of `changes` is of a module.
@@ -200,6 +207,7 @@ impl Program {
         let root = modules::infer_root(self);
         if root != self.modules.inferred_root {
             Arc::make_mut(&mut self.modules).inferred_root = root;
+            self.routes = Arc::default();
         }
     }
 
@@ -225,9 +233,8 @@ impl Program {
             .cloned()
             .collect();
 
-        let new = Directory::new(files);
-        let changed = old.and_then(|it| it.package.as_ref())
-            != new.as_ref().and_then(|it| it.package.as_ref());
+        let new = Directory::new(files, old);
+        let changed = old.map(|it| &it.package) != new.as_ref().map(|it| &it.package);
         self.directories
             .extend(new.map(|directory| (path.into(), Arc::new(directory.into()))));
         changed

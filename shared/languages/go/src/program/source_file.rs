@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
+use bumpalo::Bump;
 use codewake_engine::facts::Facts;
 use codewake_engine::path;
-use itertools::Itertools;
+
 use smol_str::SmolStr;
 
 use super::Build;
 use crate::lookup::{NameHash, PathHash};
 use crate::syntax::ast::{Expr, Header, Operator};
-use crate::syntax::{self, Decl, File};
+use crate::syntax::{self, Decl, File, Placed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -52,8 +53,8 @@ pub struct SourceFile {
     /// The positions of the declarations that can be named, by name.
     pub(super) names: Vec<(NameHash, u32)>,
     pub(super) aliases: Vec<Alias>,
-    /// The positions of the declarations that have hints.
-    pub(super) hinted: Vec<usize>,
+    /// The positions of the declarations that have hints, with their marks.
+    pub(super) hinted: Vec<(u32, u8)>,
 }
 
 impl SourceFile {
@@ -68,20 +69,19 @@ impl SourceFile {
     }
 
     pub fn new(path: SmolStr, origin: Origin, facts: Arc<File>) -> Self {
-        let decls = facts.decls.iter().map(|placed| placed.decl.as_ref());
-        let mut names: Vec<_> = (decls.clone().zip(0..))
-            .filter(|(decl, _)| !is_anonymous(decl))
-            .map(|(decl, position)| (NameHash::new(&decl.receiver, &decl.name), position))
-            .collect();
+        let mut names = Vec::with_capacity(facts.decls.len());
+        let (mut aliases, mut hinted, mut embeds_files) = (Vec::new(), Vec::new(), false);
+        for (Placed { decl, .. }, position) in facts.decls.iter().zip(0..) {
+            if !is_anonymous(decl) {
+                names.push((NameHash::new(&decl.receiver, &decl.name), position));
+            }
+            if !decl.hints.is_empty() {
+                hinted.push((position, decl.marks()));
+            }
+            aliases.extend(plain_alias(&facts.package, decl));
+            embeds_files |= !decl.embed_patterns.is_empty();
+        }
         names.sort_unstable();
-        let hinted = decls
-            .clone()
-            .positions(|decl| !decl.hints.is_empty())
-            .collect();
-        let embeds_files = decls.clone().any(|decl| !decl.embed_patterns.is_empty());
-        let aliases = decls
-            .filter_map(|decl| plain_alias(&facts.package, decl))
-            .collect();
 
         Self {
             origin,
@@ -135,7 +135,8 @@ pub fn is_anonymous(decl: &Decl) -> bool {
 }
 
 fn plain_alias(package: &SmolStr, decl: &Decl) -> Option<Alias> {
-    let Header::Type(spec) = decl.alias.then(|| decl.header.unpack())? else {
+    let arena = Bump::new();
+    let Header::Type(spec) = decl.alias.then(|| decl.unpack_header(&arena))? else {
         return None;
     };
     let target = match &spec.ty {
@@ -145,6 +146,6 @@ fn plain_alias(package: &SmolStr, decl: &Decl) -> Option<Alias> {
     Some(Alias {
         package: package.clone(),
         name: decl.name.clone(),
-        target: target.name.clone(),
+        target: target.name.into(),
     })
 }

@@ -55,7 +55,7 @@ pub fn package(import_path: &str) -> Option<&'static Directory> {
             Origin::Standard,
             facts,
         );
-        Directory::new(vec![Arc::new(file)])
+        Directory::new(vec![Arc::new(file)], None)
     };
     stub.parsed.get_or_init(parse).as_ref()
 }

@@ -3,48 +3,48 @@
 //! Control flow is gone: an `if` is a block that evaluates its condition. Types are expressions,
 //! because only the linker can tell `F[int](x)` from a conversion. Chains of operators and
 //! suffixes are flat, so a tree is only as deep as its source is nested.
+//!
+//! A tree borrows its names from the text that it was parsed or unpacked from, and its nodes from
+//! an arena. So it is free to copy and to drop.
 
-use serde::{Deserialize, Serialize};
-use smol_str::SmolStr;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Ident {
-    pub name: SmolStr,
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Ident<'a> {
+    pub name: &'a str,
     /// Lines below the first of the enclosing top-level declaration.
     pub offset: u32,
 }
 
-impl Ident {
-    pub fn new(name: SmolStr, offset: u32) -> Self {
+impl<'a> Ident<'a> {
+    pub fn new(name: &'a str, offset: u32) -> Self {
         Self { name, offset }
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Expr {
-    Name(Ident),
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Expr<'a> {
+    Name(Ident<'a>),
     /// The text is kept only where a constant's value can depend on it.
-    Literal(LiteralKind, SmolStr),
+    Literal(LiteralKind, &'a str),
     /// An operand and its suffixes, such as `a.b[i](x)`.
-    Chain(Box<Expr>, Vec<Suffix>),
-    Unary(Operator, Box<Expr>),
+    Chain(&'a Expr<'a>, &'a [Suffix<'a>]),
+    Unary(Operator, &'a Expr<'a>),
     /// Operations to apply from left to right.
-    Binary(Box<Expr>, Vec<(Operator, Expr)>),
-    Closure(Box<Signature>, Vec<Stmt>),
+    Binary(&'a Expr<'a>, &'a [(Operator, Expr<'a>)]),
+    Closure(&'a Signature<'a>, &'a [Stmt<'a>]),
     /// A composite literal whose type the enclosing one gives.
-    Elided(Composite),
+    Elided(Composite<'a>),
     /// The length is absent in `[...]T`.
-    Array(Option<Box<Expr>>, Box<Expr>),
-    Slice(Box<Expr>),
-    Map(Box<Expr>, Box<Expr>),
-    Chan(Direction, Box<Expr>),
-    Func(Box<Signature>),
-    Struct(Vec<Field>),
-    Interface(Vec<InterfaceElement>),
+    Array(Option<&'a Expr<'a>>, &'a Expr<'a>),
+    Slice(&'a Expr<'a>),
+    Map(&'a Expr<'a>, &'a Expr<'a>),
+    Chan(Direction, &'a Expr<'a>),
+    Func(&'a Signature<'a>),
+    Struct(&'a [Field<'a>]),
+    Interface(&'a [InterfaceElement<'a>]),
 }
 
-impl Expr {
-    pub fn as_name(&self) -> Option<&Ident> {
+impl<'a> Expr<'a> {
+    pub fn as_name(&self) -> Option<&Ident<'a>> {
         match self {
             Self::Name(ident) => Some(ident),
             _ => None,
@@ -67,7 +67,7 @@ impl Expr {
     }
 
     /// The `c` of `&a.b().c(x)`.
-    pub fn last_name(&self) -> Option<&Ident> {
+    pub fn last_name(&self) -> Option<&Ident<'a>> {
         match self {
             Self::Name(ident) => Some(ident),
             Self::Unary(_, operand) => operand.last_name(),
@@ -88,14 +88,14 @@ impl Expr {
 
     /// Whether `test` holds for this or a part that is evaluated with it. A closure's body is not.
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
-        let in_literal = |literal: &Composite| {
+        let in_literal = |literal: &Composite<'a>| {
             let mut parts = literal
                 .elements
                 .iter()
                 .flat_map(|element| element.key.iter().chain([&element.value]));
             parts.any(|part| part.any(test))
         };
-        let in_suffix = |suffix: &Suffix| match suffix {
+        let in_suffix = |suffix: &Suffix<'a>| match suffix {
             Suffix::Call { args: parts, .. } | Suffix::Index(parts) | Suffix::Slice(parts) => {
                 parts.iter().any(|part| part.any(test))
             }
@@ -118,7 +118,7 @@ impl Expr {
     }
 
     /// The `T` of `T`, `*T`, `pkg.T` or `T[K]`: an embedded field's or a receiver's type name.
-    pub fn type_name(&self) -> Option<&Ident> {
+    pub fn type_name(&self) -> Option<&Ident<'a>> {
         match self {
             Self::Name(ident) => Some(ident),
             Self::Unary(Operator::Star, pointee) => pointee.type_name(),
@@ -131,37 +131,37 @@ impl Expr {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Suffix {
-    Select(Ident),
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Suffix<'a> {
+    Select(Ident<'a>),
     Call {
-        args: Vec<Expr>,
+        args: &'a [Expr<'a>],
         spread: bool,
     },
     /// An index, or type arguments.
-    Index(Vec<Expr>),
-    Slice(Vec<Expr>),
+    Index(&'a [Expr<'a>]),
+    Slice(&'a [Expr<'a>]),
     /// The type is absent in `.(type)`.
-    Assert(Option<Box<Expr>>),
-    Composite(Composite),
+    Assert(Option<&'a Expr<'a>>),
+    Composite(Composite<'a>),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Composite {
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Composite<'a> {
     /// Only the elements that name something, so that a table of numbers costs nothing.
-    pub elements: Vec<Element>,
+    pub elements: &'a [Element<'a>],
     pub count: u32,
     /// The offset of its brace, if it has elements and they have no keys.
     pub positional: Option<u32>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Element {
-    pub key: Option<Expr>,
-    pub value: Expr,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Element<'a> {
+    pub key: Option<Expr<'a>>,
+    pub value: Expr<'a>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum LiteralKind {
     Int,
     Rune,
@@ -170,7 +170,7 @@ pub enum LiteralKind {
     String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operator {
     Plus,
     Minus,
@@ -196,123 +196,123 @@ pub enum Operator {
     Tilde,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Direction {
     Both,
     Send,
     Receive,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Signature {
-    pub params: Vec<Param>,
-    pub results: Vec<Param>,
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Signature<'a> {
+    pub params: &'a [Param<'a>],
+    pub results: &'a [Param<'a>],
     /// The last parameter's type is then its element's.
     pub variadic: bool,
 }
 
 /// Parameters, results or type parameters that share a type. Unnamed ones stand alone.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Param {
-    pub names: Vec<SmolStr>,
-    pub ty: Expr,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Param<'a> {
+    pub names: &'a [&'a str],
+    pub ty: Expr<'a>,
 }
 
 /// Fields that share a type. An embedded one has no names.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Field {
-    pub names: Vec<SmolStr>,
-    pub ty: Expr,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Field<'a> {
+    pub names: &'a [&'a str],
+    pub ty: Expr<'a>,
     /// Without its quotes.
-    pub tag: SmolStr,
+    pub tag: &'a str,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum InterfaceElement {
-    Method(SmolStr, Signature),
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum InterfaceElement<'a> {
+    Method(&'a str, Signature<'a>),
     /// Another interface, or a union of types.
-    Embedded(Expr),
+    Embedded(Expr<'a>),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Stmt {
-    Eval(Expr),
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Stmt<'a> {
+    Eval(Expr<'a>),
     Assign {
-        targets: Vec<Expr>,
-        values: Vec<Expr>,
+        targets: &'a [Expr<'a>],
+        values: &'a [Expr<'a>],
     },
     /// A channel, and what is sent on it.
-    Send(Box<[Expr; 2]>),
-    Return(Vec<Expr>),
+    Send(&'a Expr<'a>, &'a Expr<'a>),
+    Return(&'a [Expr<'a>]),
     /// `:=`. In the header of an `if` it is `fresh`: it opens a scope, and so reuses no variable.
     Define {
-        names: Vec<SmolStr>,
-        values: Vec<Expr>,
+        names: &'a [&'a str],
+        values: &'a [Expr<'a>],
         fresh: bool,
     },
     /// `var` or `const`.
     Declare {
-        names: Vec<SmolStr>,
-        ty: Option<Box<Expr>>,
-        values: Vec<Expr>,
+        names: &'a [&'a str],
+        ty: Option<&'a Expr<'a>>,
+        values: &'a [Expr<'a>],
     },
-    Type(SmolStr, Box<TypeSpec>),
-    Block(Vec<Stmt>),
+    Type(&'a str, &'a TypeSpec<'a>),
+    Block(&'a [Stmt<'a>]),
     /// Defines the names in the enclosing block, from what `over` yields.
     Range {
-        names: Vec<SmolStr>,
-        over: Expr,
+        names: &'a [&'a str],
+        over: Expr<'a>,
     },
     TypeSwitch {
-        binding: Option<SmolStr>,
-        subject: Expr,
-        clauses: Vec<TypeClause>,
+        binding: Option<&'a str>,
+        subject: Expr<'a>,
+        clauses: &'a [TypeClause<'a>],
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TypeClause {
-    pub types: Vec<Expr>,
-    pub body: Vec<Stmt>,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TypeClause<'a> {
+    pub types: &'a [Expr<'a>],
+    pub body: &'a [Stmt<'a>],
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TypeSpec {
-    pub type_params: Vec<Param>,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TypeSpec<'a> {
+    pub type_params: &'a [Param<'a>],
     pub alias: bool,
-    pub ty: Expr,
+    pub ty: Expr<'a>,
 }
 
 /// All that the rest of the program can see of a top-level declaration.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Header {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Header<'a> {
     Func {
-        receiver: Option<Receiver>,
-        type_params: Vec<Param>,
-        signature: Signature,
+        receiver: Option<Receiver<'a>>,
+        type_params: &'a [Param<'a>],
+        signature: Signature<'a>,
     },
-    Type(TypeSpec),
-    Var(Value),
+    Type(TypeSpec<'a>),
+    Var(Value<'a>),
     Const {
-        value: Value,
+        value: Value<'a>,
         iota: u32,
     },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Receiver {
-    pub name: Option<SmolStr>,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Receiver<'a> {
+    pub name: Option<&'a str>,
     pub pointer: bool,
-    pub type_name: Ident,
-    pub type_params: Vec<SmolStr>,
+    pub type_name: Ident<'a>,
+    pub type_params: &'a [&'a str],
 }
 
 /// What gives a variable or constant its type.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Value {
-    pub ty: Option<Expr>,
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Value<'a> {
+    pub ty: Option<Expr<'a>>,
     /// For a variable: absent if it has a type, and without literals' elements and closures' bodies.
-    pub init: Option<Expr>,
+    pub init: Option<Expr<'a>>,
     /// Which of the initializer's results this name takes.
     pub result: u32,
 }

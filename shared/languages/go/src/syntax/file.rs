@@ -3,14 +3,15 @@
 use std::ops::BitOr;
 use std::sync::Arc;
 
+use bumpalo::Bump;
 use codewake_contracts::graph::NodeKind;
-use codewake_engine::facts::{Chunk, Content, Gaps, Packed};
+use codewake_engine::facts::{Chunk, Content, Gaps};
 use codewake_engine::graph::Hashes;
 use serde::{Deserialize, Serialize};
 use smol_str::{SmolStr, format_smolstr};
 
-use super::Constraint;
 use super::ast::{Header, Stmt};
+use super::{Constraint, Packed};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct File {
@@ -32,11 +33,7 @@ impl Content for File {
     const TAG: &str = "go";
 
     fn marks(&self) -> u8 {
-        let hints = self.decls.iter().flat_map(|placed| &placed.decl.hints);
-        let marks = hints.map(|hint| match hint {
-            Hint::Path(_) | Hint::LocatesItself => Self::READS_FILES,
-            _ => Self::RUNS_UNNAMED_CODE,
-        });
+        let marks = self.decls.iter().map(|placed| placed.decl.marks());
         marks.fold(u8::from(self.package == "main") * Self::MAIN, BitOr::bitor)
     }
 }
@@ -119,12 +116,37 @@ pub struct Decl {
     /// The patterns of a variable's `//go:embed` lines.
     pub embed_patterns: Vec<SmolStr>,
     pub hints: Vec<Hint>,
-    pub header: Packed<Header>,
+    pub header: Packed,
     /// A function's body, or a variable's whole initializer.
-    pub body: Packed<Vec<Stmt>>,
+    pub body: Option<Packed>,
 }
 
 impl Decl {
+    pub fn unpack_header<'a>(&'a self, arena: &'a Bump) -> Header<'a> {
+        self.header.unpack(arena)
+    }
+
+    pub fn unpack_body<'a>(&'a self, arena: &'a Bump) -> &'a [Stmt<'a>] {
+        self.body.as_ref().map_or(&[], |body| body.unpack(arena))
+    }
+
+    /// The text of its packed header, then that of its body.
+    pub fn packed(&self) -> [&str; 2] {
+        [
+            self.header.text(),
+            self.body.as_ref().map_or("", Packed::text),
+        ]
+    }
+
+    /// The families of its hints, as [marks](File::READS_FILES).
+    pub fn marks(&self) -> u8 {
+        let marks = self.hints.iter().map(|hint| match hint {
+            Hint::Path(_) | Hint::LocatesItself => File::READS_FILES,
+            _ => File::RUNS_UNNAMED_CODE,
+        });
+        marks.fold(0, BitOr::bitor)
+    }
+
     fn qualified_name(&self) -> SmolStr {
         if self.receiver.is_empty() {
             return self.name.clone();

@@ -112,6 +112,28 @@ impl<'a> Lexer<'a> {
         })
     }
 
+    /// Goes on to the brace that closes an open one, without making tokens of what lies between.
+    /// False if there is none, or a string or comment on the way never ends.
+    pub fn skip_to_closing_brace(&mut self) -> bool {
+        let mut open = 1;
+        loop {
+            let is_plain = |byte| !matches!(byte, b'{' | b'}' | b'"' | b'\'' | b'`' | b'/');
+            let plain = self.rest().iter().take_while(|&&byte| is_plain(byte));
+            self.skip_counting_lines(plain.count());
+
+            match (self.byte(0), self.byte(1)) {
+                (b'}', _) if open == 1 => return true,
+                (b'/', b'/' | b'*') if self.comment() => {}
+                _ => match self.token() {
+                    Kind::OpenBrace => open += 1,
+                    Kind::CloseBrace => open -= 1,
+                    Kind::Illegal => return false,
+                    _ => {}
+                },
+            }
+        }
+    }
+
     fn byte(&self, ahead: usize) -> u8 {
         self.source.get(self.position + ahead).copied().unwrap_or(0)
     }

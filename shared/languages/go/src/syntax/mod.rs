@@ -7,6 +7,7 @@ mod file;
 mod lexer;
 pub mod literal;
 mod module;
+mod packed;
 mod parser;
 mod token;
 
@@ -14,6 +15,7 @@ pub use constraint::Constraint;
 pub use embedding::{MAX_EMBEDDING, too_deeply_embedded};
 pub use file::{Decl, File, Hint, Import, Member, Outline, Placed};
 pub use module::Module;
+pub use packed::Packed;
 pub use parser::{Detail, MAX_NESTING, parse};
 
 /// Whether the go command passes over this path.

@@ -3,10 +3,8 @@
 use std::sync::Arc;
 
 use codewake_contracts::graph::NodeKind;
-use codewake_engine::facts::Packed;
 use smol_str::SmolStr;
 
-use super::expr::declared_name;
 use super::outline::Mark;
 use super::values::Values;
 use super::{Parsed, Parser};
@@ -14,7 +12,7 @@ use crate::syntax::ast::{Expr, Header, Ident, Operator, Receiver, Suffix};
 use crate::syntax::token::{Keyword, Kind};
 use crate::syntax::{Decl, Outline, Placed};
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     /// A `func`, `type`, `var` or `const`, up to its semicolon.
     pub(super) fn declaration(&mut self, decls: &mut Vec<Placed>) -> Parsed<()> {
         let first = decls.len();
@@ -40,7 +38,7 @@ impl Parser<'_> {
                 };
             }
             parser.base_line = start.line;
-            parser.transcript.own_names[0] = parser.text(parser.token);
+            parser.own_names[0] = parser.text(parser.token);
 
             let declared = decls.len();
             match keyword {
@@ -80,7 +78,7 @@ impl Parser<'_> {
             .at(Kind::OpenParen)
             .then(|| self.receiver())
             .transpose()?;
-        self.transcript.own_names[0] = self.text(self.token);
+        self.own_names[0] = self.text(self.token);
         let name = self.name()?;
 
         let header = self.mark();
@@ -89,16 +87,14 @@ impl Parser<'_> {
         let statements = if self.at(Kind::OpenBrace) {
             self.function_body()?
         } else {
-            Vec::new()
+            &[]
         };
 
         let mut outline = self.outline([start, header, body], "", signature_end);
         outline.hashes.header ^=
             u64::from(receiver.as_ref().is_some_and(|receiver| receiver.pointer));
 
-        let owner = receiver
-            .as_ref()
-            .map(|receiver| receiver.type_name.name.clone());
+        let owner = receiver.as_ref().map(|receiver| receiver.type_name.name);
         let kind = if owner.is_some() {
             NodeKind::Method
         } else {
@@ -110,47 +106,41 @@ impl Parser<'_> {
             signature,
         };
         let decl = Decl {
-            receiver: owner.unwrap_or_default(),
-            body: Packed::new(&statements),
-            ..bare(kind, name, outline, &header)
+            receiver: owner.unwrap_or_default().into(),
+            body: (!statements.is_empty()).then(|| self.pack(&statements)),
+            ..self.bare(kind, name, outline, &header)
         };
         Ok(placed(start, decl))
     }
 
-    fn receiver(&mut self) -> Parsed<Receiver> {
-        let open = self.bump();
-        let param = self.params(Kind::CloseParen)?.0.pop();
-        let typed = param
-            .as_ref()
-            .and_then(|param| Some((param, param.ty.type_name()?)));
+    fn receiver(&mut self) -> Parsed<Receiver<'a>> {
+        self.bump();
+        let param = self.params(Kind::CloseParen)?.0.last();
+        let typed = param.and_then(|param| Some((param, param.ty.type_name()?)));
         // That it names no type is the type checker's complaint.
         let Some((param, type_name)) = typed else {
             return Ok(Receiver {
                 name: None,
                 pointer: false,
-                type_name: Ident::new("_".into(), 0),
-                type_params: Vec::new(),
+                type_name: Ident::new("_", 0),
+                type_params: &[],
             });
         };
 
-        let text = &self.source[open.start..self.previous.end];
-        let found = text.rfind(type_name.name.as_str()).unwrap_or_default();
-        self.transcript.own_names[1] = &text[found..found + type_name.name.len()];
+        self.own_names[1] = type_name.name;
 
         let (pointer, base) = match &param.ty {
-            Expr::Unary(Operator::Star, base) => (true, base.as_ref()),
+            Expr::Unary(Operator::Star, base) => (true, *base),
             base => (false, base),
         };
         let type_params = match base {
-            Expr::Chain(_, suffixes) if let [Suffix::Index(names)] = suffixes.as_slice() => {
-                names.iter().map(declared_name).collect()
-            }
-            _ => Vec::new(),
+            Expr::Chain(_, [Suffix::Index(names)]) => self.declared_names(names),
+            _ => &[],
         };
         Ok(Receiver {
-            name: param.names.first().cloned(),
+            name: param.names.first().copied(),
             pointer,
-            type_name: type_name.clone(),
+            type_name: *type_name,
             type_params,
         })
     }
@@ -174,26 +164,32 @@ impl Parser<'_> {
             Decl {
                 alias: spec.alias,
                 members,
-                ..bare(kind, name, outline, &Header::Type(spec))
+                ..self.bare(kind, name, outline, &Header::Type(spec))
             },
         ))
     }
-}
 
-pub(super) fn bare(kind: NodeKind, name: SmolStr, outline: Outline, header: &Header) -> Decl {
-    Decl {
-        kind,
-        name,
-        receiver: SmolStr::default(),
-        alias: false,
-        is_outlined: false,
-        outline,
-        members: Vec::new(),
-        runs_at_load: false,
-        embed_patterns: Vec::new(),
-        hints: Vec::new(),
-        header: Packed::new(header),
-        body: Packed::new(&Vec::new()),
+    pub(super) fn bare(
+        &mut self,
+        kind: NodeKind,
+        name: &str,
+        outline: Outline,
+        header: &Header<'a>,
+    ) -> Decl {
+        Decl {
+            kind,
+            name: name.into(),
+            receiver: SmolStr::default(),
+            alias: false,
+            is_outlined: false,
+            outline,
+            members: Vec::new(),
+            runs_at_load: false,
+            embed_patterns: Vec::new(),
+            hints: Vec::new(),
+            header: self.pack(header),
+            body: None,
+        }
     }
 }
 

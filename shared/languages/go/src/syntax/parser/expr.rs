@@ -1,17 +1,15 @@
 //! Expressions.
 
-use smol_str::SmolStr;
-
-use super::{Parsed, Parser};
+use super::{List, Parsed, Parser};
 use crate::syntax::ast::{Composite, Element, Expr, LiteralKind, Operator, Suffix};
 use crate::syntax::token::{Keyword, Kind};
 
-impl Parser<'_> {
-    pub(super) fn expr(&mut self) -> Parsed<Expr> {
+impl<'a> Parser<'a> {
+    pub(super) fn expr(&mut self) -> Parsed<Expr<'a>> {
         self.binary(1)
     }
 
-    pub(super) fn exprs(&mut self) -> Parsed<Vec<Expr>> {
+    pub(super) fn exprs(&mut self) -> Parsed<&'a [Expr<'a>]> {
         self.separated(Self::expr)
     }
 
@@ -23,10 +21,10 @@ impl Parser<'_> {
         parsed
     }
 
-    fn binary(&mut self, loosest: u8) -> Parsed<Expr> {
+    fn binary(&mut self, loosest: u8) -> Parsed<Expr<'a>> {
         let first = self.nested(Self::unary)?;
 
-        let mut rest = Vec::new();
+        let mut rest = self.list();
         while let Kind::Operator(operator) = self.token.kind
             && precedence(operator) >= loosest
         {
@@ -34,14 +32,34 @@ impl Parser<'_> {
             let right = self.nested(|parser| parser.binary(precedence(operator) + 1))?;
             rest.push((operator, right));
         }
-        Ok(if rest.is_empty() {
-            first
-        } else {
-            Expr::Binary(Box::new(first), rest)
-        })
+        Ok(self.operations(first, rest))
     }
 
-    fn unary(&mut self) -> Parsed<Expr> {
+    pub(super) fn operations(
+        &self,
+        first: Expr<'a>,
+        rest: List<'a, (Operator, Expr<'a>)>,
+    ) -> Expr<'a> {
+        match rest.into_bump_slice() {
+            [] => first,
+            rest => Expr::Binary(self.alloc(first), rest),
+        }
+    }
+
+    pub(super) fn chain(&self, operand: Expr<'a>, suffixes: List<'a, Suffix<'a>>) -> Expr<'a> {
+        match suffixes.into_bump_slice() {
+            [] => operand,
+            suffixes => Expr::Chain(self.alloc(operand), suffixes),
+        }
+    }
+
+    /// The names that expressions declare. That one is no name is the type checker's complaint.
+    pub(super) fn declared_names(&self, exprs: &[Expr<'a>]) -> &'a [&'a str] {
+        let name = |expr: &Expr<'a>| expr.as_name().map_or("_", |ident| ident.name);
+        self.arena.alloc_slice_fill_iter(exprs.iter().map(name))
+    }
+
+    fn unary(&mut self) -> Parsed<Expr<'a>> {
         use Operator::{Ampersand, Arrow, Caret, Minus, Not, Plus, Star, Tilde};
 
         match self.token.kind {
@@ -50,16 +68,22 @@ impl Parser<'_> {
                 operator @ (Plus | Minus | Not | Caret | Star | Ampersand | Arrow | Tilde),
             ) => {
                 self.bump();
-                Ok(Expr::Unary(operator, Box::new(self.nested(Self::unary)?)))
+                Ok(match self.nested(Self::unary)? {
+                    // A sign does not change a type, and a table of numbers is to take no room.
+                    literal @ Expr::Literal(..) if operator == Minus && !self.keep_literals => {
+                        literal
+                    }
+                    operand => Expr::Unary(operator, self.alloc(operand)),
+                })
             }
             _ => self.primary(),
         }
     }
 
-    fn primary(&mut self) -> Parsed<Expr> {
+    fn primary(&mut self) -> Parsed<Expr<'a>> {
         let operand = self.operand()?;
 
-        let mut suffixes = Vec::new();
+        let mut suffixes = self.list();
         loop {
             let suffix = match self.token.kind {
                 Kind::Dot => self.selector()?,
@@ -75,7 +99,7 @@ impl Parser<'_> {
             };
             suffixes.push(suffix);
         }
-        Ok(chain(operand, suffixes))
+        Ok(self.chain(operand, suffixes))
     }
 
     fn opens_literal(&self, operand: &Expr, suffixes: &[Suffix]) -> bool {
@@ -86,7 +110,7 @@ impl Parser<'_> {
         }
     }
 
-    fn operand(&mut self) -> Parsed<Expr> {
+    fn operand(&mut self) -> Parsed<Expr<'a>> {
         match self.token.kind {
             Kind::Ident => Ok(Expr::Name(self.ident()?)),
             Kind::Literal(kind) => {
@@ -94,10 +118,10 @@ impl Parser<'_> {
                 if kind == LiteralKind::String {
                     self.hint_at_string(token);
                 }
-                let text = if self.keep_literals {
-                    self.text(token).replace('\r', "").into()
-                } else {
-                    SmolStr::default()
+                let text = match self.text(token) {
+                    _ if !self.keep_literals => "",
+                    text if text.contains('\r') => self.arena.alloc_str(&text.replace('\r', "")),
+                    text => text,
                 };
                 Ok(Expr::Literal(kind, text))
             }
@@ -109,7 +133,7 @@ impl Parser<'_> {
             }
             Kind::Keyword(Keyword::Func) => {
                 self.bump();
-                let signature = Box::new(self.signature()?);
+                let signature = self.arena.alloc(self.signature()?);
                 if !self.at(Kind::OpenBrace) {
                     return Ok(Expr::Func(signature));
                 }
@@ -120,7 +144,7 @@ impl Parser<'_> {
         }
     }
 
-    fn selector(&mut self) -> Parsed<Suffix> {
+    fn selector(&mut self) -> Parsed<Suffix<'a>> {
         self.bump();
         if !self.eat(Kind::OpenParen) {
             return Ok(Suffix::Select(self.ident()?));
@@ -129,26 +153,27 @@ impl Parser<'_> {
         let asserted = if self.eat(Kind::Keyword(Keyword::Type)) {
             None
         } else {
-            Some(Box::new(self.ty()?))
+            Some(self.boxed_type()?)
         };
         self.expect(Kind::CloseParen, "`)`")?;
         Ok(Suffix::Assert(asserted))
     }
 
-    fn call(&mut self) -> Parsed<Suffix> {
+    fn call(&mut self) -> Parsed<Suffix<'a>> {
         self.bump();
-        let (mut args, mut spread) = (Vec::new(), false);
+        let (mut args, mut spread) = (self.list(), false);
         self.delimited(Kind::Comma, Kind::CloseParen, |parser| {
             args.push(parser.expr()?);
             spread = parser.eat(Kind::Ellipsis);
             Ok(())
         })?;
+        let args = args.into_bump_slice();
         Ok(Suffix::Call { args, spread })
     }
 
-    fn index(&mut self) -> Parsed<Suffix> {
+    fn index(&mut self) -> Parsed<Suffix<'a>> {
         self.bump();
-        let (mut parts, mut colons) = (Vec::new(), 0);
+        let (mut parts, mut colons) = (self.list(), 0);
         loop {
             // Of three indices, only the first may be left out.
             let is_omitted = match self.token.kind {
@@ -167,6 +192,7 @@ impl Parser<'_> {
         }
 
         self.expect(Kind::CloseBracket, "`]`")?;
+        let parts = parts.into_bump_slice();
         Ok(if colons > 0 {
             Suffix::Slice(parts)
         } else {
@@ -174,9 +200,9 @@ impl Parser<'_> {
         })
     }
 
-    fn composite(&mut self) -> Parsed<Composite> {
+    fn composite(&mut self) -> Parsed<Composite<'a>> {
         let offset = self.bump().line.saturating_sub(self.base_line);
-        let mut composite = Composite::default();
+        let (mut composite, mut elements) = (Composite::default(), self.list());
         self.delimited(Kind::Comma, Kind::CloseBrace, |parser| {
             let mut element = Element {
                 key: None,
@@ -193,34 +219,21 @@ impl Parser<'_> {
             composite.positional = (is_positional && element.key.is_none()).then_some(offset);
             composite.count += 1;
             if !(element.key.iter().all(names_nothing) && names_nothing(&element.value)) {
-                composite.elements.push(element);
+                elements.push(element);
             }
             Ok(())
         })?;
+        composite.elements = elements.into_bump_slice();
         Ok(composite)
     }
 
-    fn element(&mut self) -> Parsed<Expr> {
+    fn element(&mut self) -> Parsed<Expr<'a>> {
         if self.at(Kind::OpenBrace) {
             self.nested(Self::composite).map(Expr::Elided)
         } else {
             self.expr()
         }
     }
-}
-
-pub(super) fn chain(operand: Expr, suffixes: Vec<Suffix>) -> Expr {
-    if suffixes.is_empty() {
-        operand
-    } else {
-        Expr::Chain(Box::new(operand), suffixes)
-    }
-}
-
-/// The name that an expression declares. That it is no name is the type checker's complaint.
-pub(super) fn declared_name(expr: &Expr) -> SmolStr {
-    expr.as_name()
-        .map_or_else(|| "_".into(), |ident| ident.name.clone())
 }
 
 pub(super) fn names_nothing(expr: &Expr) -> bool {

@@ -53,12 +53,12 @@ impl Parser<'_> {
             return;
         };
         let qualifier = operand.as_name().filter(|_| suffixes.len() == 1);
-        let qualifier = qualifier.map_or("", |ident| ident.name.as_str());
+        let qualifier = qualifier.map_or("", |ident| ident.name);
 
         let is_selected =
-            |suffix: &Suffix, name| matches!(suffix, Suffix::Select(it) if it.name == name);
+            |suffix: &Suffix, name: &str| matches!(suffix, Suffix::Select(it) if it.name == name);
 
-        let hint = match (qualifier, called.name.as_str()) {
+        let hint = match (qualifier, called.name) {
             // An import of `os/exec` may have any name, but seldom loses that word.
             (package, "Command" | "LookPath") if package.contains("exec") => Some(self.started(0)),
             (package, "CommandContext") if package.contains("exec") => Some(self.started(1)),

@@ -13,15 +13,17 @@ mod tests;
 mod types;
 mod values;
 
+use bumpalo::Bump;
 use codewake_engine::facts::{Problem, ProblemKind};
 use outline::Transcript;
-use smol_str::SmolStr;
+
 pub use source_file::parse;
 
 use super::ast::Ident;
 use super::lexer::Lexer;
+use super::packed::Pack;
 use super::token::{Comment, Keyword, Kind, Token};
-use super::{Hint, Member};
+use super::{Hint, Member, Packed};
 
 /// How deeply expressions, types and blocks may nest. A deeper declaration is passed over.
 pub const MAX_NESTING: u32 = 200;
@@ -36,17 +38,35 @@ pub enum Detail {
 
 type Parsed<T> = Result<T, Box<Problem>>;
 
+/// A byte offset, and the line that it is on.
+type Place = (usize, u32);
+
+type List<'a, T> = bumpalo::collections::Vec<'a, T>;
+
+/// The memory that one declaration after another is parsed in.
+#[derive(Default)]
+struct Room {
+    arena: Bump,
+    transcript: Transcript,
+    packing: String,
+}
+
+/// Lasts for one top-level declaration, or one group of them.
 struct Parser<'a> {
     source: &'a str,
+    arena: &'a Bump,
+    packing: &'a mut String,
     detail: Detail,
     lexer: Lexer<'a>,
     token: Token,
     previous: Token,
     /// The comments and tokens of the top-level declaration so far.
-    comments: Vec<Comment>,
-    transcript: Transcript<'a>,
+    comments: List<'a, Comment>,
+    transcript: &'a mut Transcript,
     /// How many of those comments precede the previous token.
     earlier_comments: usize,
+    /// The declaration's name, and its receiver's type.
+    own_names: [&'a str; 2],
     /// The line that offsets count from.
     base_line: u32,
     depth: u32,
@@ -61,23 +81,27 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(source: &'a str, detail: Detail) -> Self {
-        let token = Token {
-            kind: Kind::Semicolon,
-            start: 0,
-            end: 0,
-            line: 1,
-        };
+    /// Starts where a top-level declaration may begin.
+    fn new(source: &'a str, (position, line): Place, detail: Detail, room: &'a mut Room) -> Self {
+        room.arena.reset();
+        room.transcript.clear();
+
+        let mut lexer = Lexer::new(source, position, line);
+        let mut comments = List::new_in(&room.arena);
+        let token = lexer.next(|comment| comments.push(comment));
         Self {
             source,
+            arena: &room.arena,
+            packing: &mut room.packing,
             detail,
-            lexer: Lexer::new(source, 0, 1),
+            lexer,
             token,
             previous: token,
-            comments: Vec::new(),
-            transcript: Transcript::default(),
+            comments,
+            transcript: &mut room.transcript,
             earlier_comments: 0,
-            base_line: 1,
+            own_names: [""; 2],
+            base_line: line,
             depth: 0,
             in_control: false,
             keep_literals: false,
@@ -87,21 +111,21 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Starts afresh where a top-level declaration may begin.
-    fn restart(&mut self, position: usize, line: u32) {
-        self.lexer = Lexer::new(self.source, position, line);
-        self.comments.clear();
-        self.earlier_comments = 0;
-        self.transcript.clear();
-        (self.depth, self.in_control, self.keep_literals) = (0, false, false);
-        (self.members, self.hinted_until) = (None, 0);
-        self.hints.clear();
-        self.token = self.lexer.next(|comment| self.comments.push(comment));
+    fn alloc<T>(&self, node: T) -> &'a T {
+        self.arena.alloc(node)
+    }
+
+    fn list<T>(&self) -> List<'a, T> {
+        List::new_in(self.arena)
+    }
+
+    fn pack(&mut self, syntax: &impl Pack<'a>) -> Packed {
+        Packed::new(syntax, self.packing)
     }
 
     fn bump(&mut self) -> Token {
         if self.detail == Detail::Bodies {
-            self.transcript.push(self.token.kind, self.text(self.token));
+            (self.transcript).push(self.token.kind, self.text(self.token), self.own_names);
         }
         self.previous = self.token;
         self.earlier_comments = self.comments.len();
@@ -141,16 +165,16 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn name(&mut self) -> Parsed<SmolStr> {
+    fn name(&mut self) -> Parsed<&'a str> {
         let token = self.expect(Kind::Ident, "a name")?;
-        Ok(self.text(token).into())
+        Ok(self.text(token))
     }
 
-    fn names(&mut self) -> Parsed<Vec<SmolStr>> {
+    fn names(&mut self) -> Parsed<&'a [&'a str]> {
         self.separated(Self::name)
     }
 
-    fn ident(&mut self) -> Parsed<Ident> {
+    fn ident(&mut self) -> Parsed<Ident<'a>> {
         let offset = self.token.line.saturating_sub(self.base_line);
         Ok(Ident {
             name: self.name()?,
@@ -159,12 +183,14 @@ impl<'a> Parser<'a> {
     }
 
     /// One or more items with commas between them.
-    fn separated<T>(&mut self, item: impl Fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
-        let mut items = vec![item(self)?];
-        while self.eat(Kind::Comma) {
+    fn separated<T>(&mut self, item: impl Fn(&mut Self) -> Parsed<T>) -> Parsed<&'a [T]> {
+        let mut items = self.list();
+        loop {
             items.push(item(self)?);
+            if !self.eat(Kind::Comma) {
+                return Ok(items.into_bump_slice());
+            }
         }
-        Ok(items)
     }
 
     /// Items up to and including `close`, each but the last followed by `separator`.

@@ -19,31 +19,30 @@ const OWN_NAME: &[u8] = b"\x01";
 
 /// The tokens of a declaration without their layout.
 #[derive(Default)]
-pub(super) struct Transcript<'a> {
+pub(super) struct Transcript {
     bytes: Vec<u8>,
     /// The same without identifiers.
     nameless: Vec<u8>,
-    /// The declaration's name, and its receiver's type.
-    pub own_names: [&'a str; 2],
+
     /// A `,` or `;` that counts only if no closing bracket follows.
     separator: Option<u8>,
 }
 
-impl Transcript<'_> {
+impl Transcript {
     pub fn clear(&mut self) {
         self.bytes.clear();
         self.nameless.clear();
-        (self.own_names, self.separator) = Default::default();
+        self.separator = None;
     }
 
-    pub fn push(&mut self, kind: Kind, text: &str) {
+    pub fn push(&mut self, kind: Kind, text: &str, own_names: [&str; 2]) {
         self.bytes
             .extend(self.separator.take().filter(|_| !kind.closes()));
         let start = self.bytes.len();
         match kind {
             Kind::Comma => return self.separator = Some(b','),
             Kind::Semicolon => return self.separator = Some(b';'),
-            Kind::Ident if self.own_names.contains(&text) => self.bytes.extend(OWN_NAME),
+            Kind::Ident if own_names.contains(&text) => self.bytes.extend(OWN_NAME),
             Kind::Literal(LiteralKind::String) if text.starts_with('`') => {
                 text.split('\r')
                     .for_each(|part| self.bytes.extend(part.as_bytes()));
@@ -125,11 +124,11 @@ impl<'a> Parser<'a> {
         }
     }
 
-    pub(super) fn add_member(&mut self, name: &SmolStr, is_embedded: bool, parts: Parts) {
+    pub(super) fn add_member(&mut self, name: &str, is_embedded: bool, parts: Parts) {
         let [start, _, body] = parts;
         let outline = self.outline(parts, "", body.position.min(self.previous.end));
         let member = Member {
-            name: name.clone(),
+            name: name.into(),
             is_embedded,
             offset: start.line - self.base_line,
             outline,
@@ -161,7 +160,7 @@ impl<'a> Parser<'a> {
 
     /// The hashes of the comments that tools act on, and of those for people. Zero for none.
     pub(super) fn hash_comments(&self, range: Range<usize>) -> (u64, u64) {
-        let in_example = self.transcript.own_names[0].starts_with("Example");
+        let in_example = self.own_names[0].starts_with("Example");
         let (mut directives, mut prose, mut in_output) = (0, 0, false);
 
         for text in self.comment_texts(range) {
@@ -184,7 +183,8 @@ fn starts_output(comment: &str) -> bool {
 
 /// Code on one line, without comments, spaced as it was written.
 fn one_line(prefix: &str, code: &str) -> SmolStr {
-    let mut line = prefix.to_owned();
+    let mut line = String::with_capacity(prefix.len() + code.len().min(MAX_SIGNATURE_BYTES));
+    line.push_str(prefix);
     let mut lexer = Lexer::new(code, 0, 1);
     let (mut previous_end, mut previous_kind) = (0, Kind::OpenParen);
 

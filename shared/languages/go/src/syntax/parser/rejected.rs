@@ -9,7 +9,7 @@ use itertools::Itertools;
 use tree_sitter::Node;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Detail, Parser};
+use super::{Detail, Parser, Room};
 use crate::grammar::{self, Visit};
 use crate::syntax::Placed;
 
@@ -51,8 +51,9 @@ struct StandIn<'a> {
 impl StandIn<'_> {
     fn read(self, line: u32, detail: Detail) -> Option<Placed> {
         let parse = |spelling: &String| {
-            let (mut parser, mut decls) = (Parser::new(spelling, detail), Vec::new());
-            parser.restart(0, line + self.offset as u32);
+            let (start, mut room) = ((0, line + self.offset as u32), Room::default());
+            let (mut parser, mut decls) =
+                (Parser::new(spelling, start, detail, &mut room), Vec::new());
             parser.declaration(&mut decls).ok()?;
             decls.pop()
         };

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Detail, Parsed, Parser, rejected};
+use super::{Detail, Parsed, Parser, Place, Room, rejected};
 use crate::syntax::ast::LiteralKind;
 use crate::syntax::file::Span;
 use crate::syntax::token::{Keyword, Kind};
@@ -17,14 +17,11 @@ use crate::syntax::{Constraint, File, Import, Placed, embedding};
 /// Past this many errors a file is not Go, and each further try could read to its end.
 const MAX_PROBLEMS: usize = 20;
 
-/// A byte offset, and the line that it is on.
-type Place = (usize, u32);
-
 /// Parses a file. Declarations whose text `previous` has too are taken from it unread.
 ///
 /// A declaration with an error is only outlined, and parsing resumes at the next.
 pub fn parse(source: &str, detail: Detail, previous: Option<&File>) -> File {
-    let mut parser = Parser::new(source, detail);
+    let mut room = Room::default();
     let mut file = File::default();
     let mut earlier = Earlier {
         file: previous,
@@ -32,10 +29,12 @@ pub fn parse(source: &str, detail: Detail, previous: Option<&File>) -> File {
     };
     let by_hash = LazyCell::new(|| earlier_indices(previous));
 
-    let mut place = parser.attempt((0, 1), &mut file, Parser::preamble);
+    let mut place =
+        Parser::new(source, (0, 1), detail, &mut room).attempt(&mut file, Parser::preamble);
     while let Some(start) = place.filter(|start| start.0 < source.len()) {
         place = earlier.reuse(source, start, &mut file).or_else(|| {
-            let end = parser.attempt(start, &mut file, |parser, file| parser.span(start, file));
+            let parser = Parser::new(source, start, detail, &mut room);
+            let end = parser.attempt(&mut file, |parser, file| parser.span(start, file));
             let known = file.spans.last().and_then(|span| by_hash.get(&span.hash));
             earlier.next = known.map_or(earlier.next, |index| index + 1);
             end
@@ -108,17 +107,15 @@ fn number_namesakes(decls: &mut [Placed]) {
 }
 
 impl Parser<'_> {
-    /// Runs `parse` from `start`, and says where to go on, if anywhere.
+    /// Runs `parse`, and says where to go on, if anywhere.
     fn attempt(
-        &mut self,
-        start: Place,
+        mut self,
         file: &mut File,
         parse: impl FnOnce(&mut Self, &mut File) -> Parsed<Place>,
     ) -> Option<Place> {
-        self.restart(start.0, start.1);
         let (first, decl_count) = (self.token, file.decls.len());
 
-        let problem = match parse(self, file) {
+        let problem = match parse(&mut self, file) {
             Ok(end) => return Some(end),
             Err(problem) => *problem,
         };
@@ -164,7 +161,7 @@ impl Parser<'_> {
         file.generated = comments.flat_map(str::lines).any(is_generated_notice);
 
         self.expect(Kind::Keyword(Keyword::Package), "`package`")?;
-        file.package = self.name()?;
+        file.package = self.name()?.into();
 
         let constraint = file
             .constraint
@@ -212,7 +209,7 @@ impl Parser<'_> {
             let path = parser.text(path).trim_matches(['"', '`']);
 
             // A sum, because the order of imports means nothing.
-            let mut hash = xxh3_64(format!("{} {path}", name.unwrap_or_default()).as_bytes());
+            let mut hash = xxh3_64([name.unwrap_or_default(), " ", path].concat().as_bytes());
             if path == "C" {
                 hash ^= parser.hash_comments(0..parser.comments.len()).1;
             }

@@ -2,51 +2,44 @@
 
 use std::mem;
 
-use super::expr::{chain, declared_name, names_nothing};
-use super::{Detail, Parsed, Parser};
+use super::expr::names_nothing;
+use super::{Detail, List, Parsed, Parser};
 use crate::syntax::ast::{Expr, Operator, Stmt, Suffix, TypeClause};
 use crate::syntax::token::{Keyword, Kind};
 
-type Block = Vec<Stmt>;
+type Block<'a> = List<'a, Stmt<'a>>;
 
-impl Parser<'_> {
-    pub(super) fn function_body(&mut self) -> Parsed<Block> {
+impl<'a> Parser<'a> {
+    pub(super) fn function_body(&mut self) -> Parsed<&'a [Stmt<'a>]> {
         if self.detail == Detail::Bodies {
             return self.block();
         }
 
-        let mut open = 0;
-        loop {
-            match self.token.kind {
-                Kind::End | Kind::Illegal => return Err(self.unexpected("`}`")),
-                Kind::OpenBrace => open += 1,
-                Kind::CloseBrace => open -= 1,
-                _ => {}
-            }
-            self.bump();
-            if open == 0 {
-                return Ok(Block::new());
-            }
+        if !self.lexer.skip_to_closing_brace() {
+            return Err(self.unexpected("a block that ends"));
         }
+        self.bump();
+        self.expect(Kind::CloseBrace, "`}`")?;
+        Ok(&[])
     }
 
-    fn block(&mut self) -> Parsed<Block> {
+    fn block(&mut self) -> Parsed<&'a [Stmt<'a>]> {
         self.expect(Kind::OpenBrace, "`{`")?;
         let block = self.bracketed(Self::statements)?;
         self.expect(Kind::CloseBrace, "`}`")?;
         Ok(block)
     }
 
-    fn statements(&mut self) -> Parsed<Block> {
+    fn statements(&mut self) -> Parsed<&'a [Stmt<'a>]> {
         self.nested(|parser| {
-            let mut block = Block::new();
+            let mut block = parser.list();
             while !parser.at_end_of_statements() {
                 parser.statement(&mut block)?;
                 if !parser.at_end_of_statements() {
                     parser.expect(Kind::Semicolon, "the end of the statement")?;
                 }
             }
-            Ok(block)
+            Ok(block.into_bump_slice())
         })
     }
 
@@ -57,7 +50,7 @@ impl Parser<'_> {
         )
     }
 
-    fn statement(&mut self, block: &mut Block) -> Parsed<()> {
+    fn statement(&mut self, block: &mut Block<'a>) -> Parsed<()> {
         use Keyword::{
             Break, Const, Continue, Defer, Fallthrough, For, Go, Goto, If, Return, Select, Switch,
             Type, Var,
@@ -105,30 +98,30 @@ impl Parser<'_> {
     }
 
     /// Says whether it is a bare expression.
-    fn simple_statement(&mut self, block: &mut Block) -> Parsed<bool> {
+    fn simple_statement(&mut self, block: &mut Block<'a>) -> Parsed<bool> {
         let left = if self.at_keyword(Keyword::Range) {
-            Vec::new()
+            &[]
         } else {
             self.exprs()?
         };
 
         let receivers = left.len();
         let names = match self.token.kind {
-            Kind::Define => left.iter().map(declared_name).collect(),
+            Kind::Define => self.declared_names(left),
             Kind::Assign if self.peek() != Kind::Keyword(Keyword::Range) => {
                 self.bump();
                 let (targets, values) = (left, self.exprs()?);
                 block.push(Stmt::Assign { targets, values });
                 return Ok(false);
             }
-            Kind::Operator(Operator::Arrow) if let [channel] = &left[..] => {
+            Kind::Operator(Operator::Arrow) if let [channel] = left => {
                 self.bump();
-                block.push(Stmt::Send(Box::new([channel.clone(), self.expr()?])));
+                block.push(Stmt::Send(channel, self.arena.alloc(self.expr()?)));
                 return Ok(false);
             }
             Kind::Assign | Kind::Update | Kind::Keyword(Keyword::Range) => {
                 evaluate(block, left);
-                Vec::new()
+                &[]
             }
             _ => {
                 evaluate(block, left);
@@ -160,7 +153,7 @@ impl Parser<'_> {
     }
 
     /// A control statement's keyword and all up to its brace.
-    fn control_header(&mut self, block: &mut Block) -> Parsed<()> {
+    fn control_header(&mut self, block: &mut Block<'a>) -> Parsed<()> {
         let mut lacks_condition = self.bump().kind == Kind::Keyword(Keyword::If);
         let outer = mem::replace(&mut self.in_control, true);
         while !self.at(Kind::OpenBrace) {
@@ -179,8 +172,8 @@ impl Parser<'_> {
     }
 
     /// A whole `else if` ladder is one block, since each header's names reach the rungs below it.
-    fn if_statement(&mut self) -> Parsed<Stmt> {
-        let mut ladder = Block::new();
+    fn if_statement(&mut self) -> Parsed<Stmt<'a>> {
+        let mut ladder = self.list();
         loop {
             let conditional = self.at_keyword(Keyword::If);
             if conditional {
@@ -188,27 +181,27 @@ impl Parser<'_> {
             }
             ladder.push(Stmt::Block(self.block()?));
             if !(conditional && self.eat(Kind::Keyword(Keyword::Else))) {
-                return Ok(Stmt::Block(ladder));
+                return Ok(Stmt::Block(ladder.into_bump_slice()));
             }
         }
     }
 
-    fn for_statement(&mut self) -> Parsed<Stmt> {
-        let mut scope = Block::new();
+    fn for_statement(&mut self) -> Parsed<Stmt<'a>> {
+        let mut scope = self.list();
         self.control_header(&mut scope)?;
         scope.push(Stmt::Block(self.block()?));
-        Ok(Stmt::Block(scope))
+        Ok(Stmt::Block(scope.into_bump_slice()))
     }
 
-    fn switch_statement(&mut self) -> Parsed<Stmt> {
+    fn switch_statement(&mut self) -> Parsed<Stmt<'a>> {
         let selects = self.at_keyword(Keyword::Select);
-        let mut scope = Block::new();
+        let mut scope = self.list();
         self.control_header(&mut scope)?;
-        let mut type_switch = take_type_switch(&mut scope);
+        let (guard, mut clauses) = (take_type_guard(&mut scope), self.list());
 
         self.bump();
         while !self.eat(Kind::CloseBrace) {
-            let (mut clause, mut cases) = (Block::new(), Vec::new());
+            let (mut clause, mut cases) = (self.list(), &[][..]);
             if !self.eat(Kind::Keyword(Keyword::Default)) {
                 self.expect(Kind::Keyword(Keyword::Case), "`case` or `}`")?;
                 match selects {
@@ -219,24 +212,31 @@ impl Parser<'_> {
             self.expect(Kind::Colon, "`:`")?;
 
             let body = self.statements()?;
-            if let Some(Stmt::TypeSwitch { clauses, .. }) = &mut type_switch {
+            if guard.is_some() {
                 clauses.push(TypeClause { types: cases, body });
             } else {
                 evaluate(&mut clause, cases);
                 clause.extend(body);
-                scope.push(Stmt::Block(clause));
+                scope.push(Stmt::Block(clause.into_bump_slice()));
             }
         }
 
-        scope.extend(type_switch);
-        Ok(Stmt::Block(scope))
+        scope.extend(guard.map(|(binding, subject)| Stmt::TypeSwitch {
+            binding,
+            subject,
+            clauses: clauses.into_bump_slice(),
+        }));
+        Ok(Stmt::Block(scope.into_bump_slice()))
     }
 
-    fn local_declaration(&mut self, block: &mut Block) -> Parsed<()> {
+    fn local_declaration(&mut self, block: &mut Block<'a>) -> Parsed<()> {
         let keyword = self.bump().kind;
         self.group(|parser| {
             if keyword == Kind::Keyword(Keyword::Type) {
-                block.push(Stmt::Type(parser.name()?, Box::new(parser.type_spec()?.0)));
+                block.push(Stmt::Type(
+                    parser.name()?,
+                    parser.arena.alloc(parser.type_spec()?.0),
+                ));
                 return Ok(());
             }
 
@@ -248,18 +248,18 @@ impl Parser<'_> {
             }
             let declaration = match block.last() {
                 // A constant with neither type nor value repeats the one above it.
-                Some(Stmt::Declare {
+                Some(&Stmt::Declare {
                     ty: above,
                     values: repeated,
                     ..
                 }) if ty.is_none() && values.is_empty() => Stmt::Declare {
                     names,
-                    ty: above.clone(),
-                    values: repeated.clone(),
+                    ty: above,
+                    values: repeated,
                 },
                 _ => Stmt::Declare {
                     names,
-                    ty: ty.map(Box::new),
+                    ty: ty.map(|ty| parser.alloc(ty)),
                     values,
                 },
             };
@@ -278,32 +278,23 @@ impl Parser<'_> {
     }
 }
 
-fn evaluate(block: &mut Block, exprs: Vec<Expr>) {
-    block.extend(
-        exprs
-            .into_iter()
-            .filter(|expr| !names_nothing(expr))
-            .map(Stmt::Eval),
-    );
+fn evaluate<'a>(block: &mut Block<'a>, exprs: &[Expr<'a>]) {
+    let naming = exprs.iter().filter(|expr| !names_nothing(expr));
+    block.extend(naming.copied().map(Stmt::Eval));
 }
 
-/// Turns a header that ends with `x := v.(type)` or `v.(type)` into a switch with no clauses yet.
-fn take_type_switch(header: &mut Block) -> Option<Stmt> {
-    let (binding, guard) = match header.last_mut()? {
+/// Takes `x := v.(type)` or `v.(type)` from the end of a header, and gives the `x` and the `v`.
+fn take_type_guard<'a>(header: &mut Block<'a>) -> Option<(Option<&'a str>, Expr<'a>)> {
+    let (binding, guard) = match *header.last()? {
         Stmt::Eval(guard) => (None, guard),
-        Stmt::Define { names, values, .. } => (names.first().cloned(), values.first_mut()?),
+        Stmt::Define { names, values, .. } => (names.first().copied(), *values.first()?),
         _ => return None,
     };
-    let Expr::Chain(operand, suffixes) = guard else {
-        return None;
+    let subject = match guard {
+        Expr::Chain(operand, [Suffix::Assert(None)]) => *operand,
+        Expr::Chain(operand, [before @ .., Suffix::Assert(None)]) => Expr::Chain(operand, before),
+        _ => return None,
     };
-    suffixes.pop_if(|suffix| matches!(suffix, Suffix::Assert(None)))?;
-
-    let subject = chain((**operand).clone(), mem::take(suffixes));
     header.pop();
-    Some(Stmt::TypeSwitch {
-        binding,
-        subject,
-        clauses: Vec::new(),
-    })
+    Some((binding, subject))
 }

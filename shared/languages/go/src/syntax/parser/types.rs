@@ -1,10 +1,5 @@
 //! Types, signatures and parameter lists.
 
-use std::mem;
-
-use smol_str::SmolStr;
-
-use super::expr::chain;
 use super::{Parsed, Parser};
 use crate::syntax::ast::{
     Direction, Expr, Field, InterfaceElement, LiteralKind, Operator, Param, Signature, Suffix,
@@ -17,8 +12,8 @@ const STAR: Kind = Kind::Operator(Operator::Star);
 const ARROW: Kind = Kind::Operator(Operator::Arrow);
 const TILDE: Kind = Kind::Operator(Operator::Tilde);
 
-impl Parser<'_> {
-    pub(super) fn ty(&mut self) -> Parsed<Expr> {
+impl<'a> Parser<'a> {
+    pub(super) fn ty(&mut self) -> Parsed<Expr<'a>> {
         self.nested(|parser| match parser.token.kind {
             Kind::Ident => parser.type_name(),
             Kind::OpenBracket => parser.array_or_slice(),
@@ -31,7 +26,7 @@ impl Parser<'_> {
             }
             Kind::Keyword(Keyword::Func) => {
                 parser.bump();
-                Ok(Expr::Func(Box::new(parser.signature()?)))
+                Ok(Expr::Func(parser.arena.alloc(parser.signature()?)))
             }
             Kind::Keyword(Keyword::Map) => {
                 parser.bump();
@@ -50,14 +45,14 @@ impl Parser<'_> {
         })
     }
 
-    fn boxed_type(&mut self) -> Parsed<Box<Expr>> {
-        self.ty().map(Box::new)
+    pub(super) fn boxed_type(&mut self) -> Parsed<&'a Expr<'a>> {
+        self.ty().map(|ty| self.alloc(ty))
     }
 
-    fn type_name(&mut self) -> Parsed<Expr> {
+    fn type_name(&mut self) -> Parsed<Expr<'a>> {
         let first = Expr::Name(self.ident()?);
 
-        let mut suffixes = Vec::new();
+        let mut suffixes = self.list();
         if self.eat(Kind::Dot) {
             suffixes.push(Suffix::Select(self.ident()?));
         }
@@ -65,16 +60,16 @@ impl Parser<'_> {
             if self.at(Kind::CloseBracket) {
                 return Err(self.unexpected("a type argument"));
             }
-            let mut arguments = Vec::new();
+            let mut arguments = self.list();
             self.delimited(Kind::Comma, Kind::CloseBracket, |parser| {
                 parser.ty().map(|ty| arguments.push(ty))
             })?;
-            suffixes.push(Suffix::Index(arguments));
+            suffixes.push(Suffix::Index(arguments.into_bump_slice()));
         }
-        Ok(chain(first, suffixes))
+        Ok(self.chain(first, suffixes))
     }
 
-    fn array_or_slice(&mut self) -> Parsed<Expr> {
+    fn array_or_slice(&mut self) -> Parsed<Expr<'a>> {
         self.bump();
         if self.eat(Kind::CloseBracket) {
             return Ok(Expr::Slice(self.boxed_type()?));
@@ -82,15 +77,14 @@ impl Parser<'_> {
 
         let mut length = None;
         if !self.eat(Kind::Ellipsis) {
-            length = Some(Box::new(
-                self.bracketed(|parser| parser.constant(Self::expr))?,
-            ));
+            let written = self.bracketed(|parser| parser.constant(Self::expr))?;
+            length = Some(self.alloc(written));
         }
         self.expect(Kind::CloseBracket, "`]`")?;
         Ok(Expr::Array(length, self.boxed_type()?))
     }
 
-    fn channel(&mut self) -> Parsed<Expr> {
+    fn channel(&mut self) -> Parsed<Expr<'a>> {
         let receives = self.eat(ARROW);
         self.expect(Kind::Keyword(Keyword::Chan), "`chan`")?;
         let direction = match receives {
@@ -101,16 +95,12 @@ impl Parser<'_> {
         Ok(Expr::Chan(direction, self.boxed_type()?))
     }
 
-    fn struct_type(&mut self) -> Parsed<Expr> {
-        let mut fields = Vec::new();
+    fn struct_type(&mut self) -> Parsed<Expr<'a>> {
+        let mut fields = self.list();
         self.member_list(|parser, outlined| {
             let start = parser.mark();
             let embedded = parser.at(STAR) || !parser.name_precedes_type(true);
-            let names = if embedded {
-                Vec::new()
-            } else {
-                parser.names()?
-            };
+            let names = if embedded { &[] } else { parser.names()? };
 
             let header = parser.mark();
             let ty = parser.ty()?;
@@ -124,15 +114,15 @@ impl Parser<'_> {
                     parser.add_member(name, embedded, [start, header, tag]);
                 }
             }
-            let tag = tag_text.unwrap_or_default().into();
+            let tag = tag_text.map_or("", |text| parser.arena.alloc_str(&text));
             fields.push(Field { names, ty, tag });
             Ok(())
         })?;
-        Ok(Expr::Struct(fields))
+        Ok(Expr::Struct(fields.into_bump_slice()))
     }
 
-    fn interface_type(&mut self) -> Parsed<Expr> {
-        let mut elements = Vec::new();
+    fn interface_type(&mut self) -> Parsed<Expr<'a>> {
+        let mut elements = self.list();
         self.member_list(|parser, outlined| {
             if !(parser.at(Kind::Ident) && parser.peek() == Kind::OpenParen) {
                 elements.push(InterfaceElement::Embedded(parser.union()?));
@@ -144,12 +134,12 @@ impl Parser<'_> {
             let header = parser.mark();
             let signature = parser.signature()?;
             if outlined {
-                parser.add_member(&name, false, [start, header, parser.mark()]);
+                parser.add_member(name, false, [start, header, parser.mark()]);
             }
             elements.push(InterfaceElement::Method(name, signature));
             Ok(())
         })?;
-        Ok(Expr::Interface(elements))
+        Ok(Expr::Interface(elements.into_bump_slice()))
     }
 
     /// The braces of a struct or interface. Only a top-level type's own members are outlined.
@@ -163,22 +153,18 @@ impl Parser<'_> {
     }
 
     /// A type, or in a constraint several: `~int | string`.
-    fn union(&mut self) -> Parsed<Expr> {
+    fn union(&mut self) -> Parsed<Expr<'a>> {
         let term = |parser: &mut Self| match parser.eat(TILDE) {
             true => Ok(Expr::Unary(Operator::Tilde, parser.boxed_type()?)),
             false => parser.ty(),
         };
 
         let first = term(self)?;
-        let mut rest = Vec::new();
+        let mut rest = self.list();
         while self.eat(Kind::Operator(Operator::Pipe)) {
             rest.push((Operator::Pipe, term(self)?));
         }
-        Ok(if rest.is_empty() {
-            first
-        } else {
-            Expr::Binary(Box::new(first), rest)
-        })
+        Ok(self.operations(first, rest))
     }
 
     /// Whether the current token names a field or parameter, rather than starting its type.
@@ -200,19 +186,17 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn signature(&mut self) -> Parsed<Signature> {
+    pub(super) fn signature(&mut self) -> Parsed<Signature<'a>> {
         self.expect(Kind::OpenParen, "`(`")?;
         let (params, variadic) = self.params(Kind::CloseParen)?;
 
         let results = if self.eat(Kind::OpenParen) {
             self.params(Kind::CloseParen)?.0
         } else if self.token.kind.starts_type() {
-            vec![Param {
-                names: Vec::new(),
-                ty: self.ty()?,
-            }]
+            let ty = self.ty()?;
+            self.alloc([Param { names: &[], ty }])
         } else {
-            Vec::new()
+            &[][..]
         };
         Ok(Signature {
             params,
@@ -221,18 +205,18 @@ impl Parser<'_> {
         })
     }
 
-    pub(super) fn type_params(&mut self) -> Parsed<Vec<Param>> {
+    pub(super) fn type_params(&mut self) -> Parsed<&'a [Param<'a>]> {
         if !self.eat(Kind::OpenBracket) {
-            return Ok(Vec::new());
+            return Ok(&[]);
         }
         self.nested(|parser| Ok(parser.params(Kind::CloseBracket)?.0))
     }
 
     /// A list after its opening bracket, and whether it is variadic.
-    pub(super) fn params(&mut self, close: Kind) -> Parsed<(Vec<Param>, bool)> {
-        let (mut params, mut variadic) = (Vec::new(), false);
+    pub(super) fn params(&mut self, close: Kind) -> Parsed<(&'a [Param<'a>], bool)> {
+        let (mut params, mut variadic) = (self.list(), false);
         // In `a, b T` only the `T` shows that `a` was a name.
-        let mut undecided: Vec<Expr> = Vec::new();
+        let mut undecided = self.list();
 
         self.delimited(Kind::Comma, close, |parser| {
             let name = parser
@@ -246,33 +230,29 @@ impl Parser<'_> {
                 undecided.push(ty);
                 return Ok(());
             };
-            let mut names = parser.as_names(mem::take(&mut undecided))?;
+            let mut names = parser.list();
+            for earlier in undecided.drain(..) {
+                let Expr::Name(earlier) = earlier else {
+                    return Err(parser.unexpected("only names before this"));
+                };
+                names.push(earlier.name);
+            }
             names.push(name);
+            let names = names.into_bump_slice();
             params.push(Param { names, ty });
             Ok(())
         })?;
 
-        params.extend(undecided.into_iter().map(|ty| Param {
-            names: Vec::new(),
-            ty,
-        }));
-        Ok((params, variadic))
-    }
-
-    fn as_names(&self, exprs: Vec<Expr>) -> Parsed<Vec<SmolStr>> {
-        let name = |expr| match expr {
-            Expr::Name(ident) => Ok(ident.name),
-            _ => Err(self.unexpected("only names before this")),
-        };
-        exprs.into_iter().map(name).collect()
+        params.extend(undecided.into_iter().map(|ty| Param { names: &[], ty }));
+        Ok((params.into_bump_slice(), variadic))
     }
 
     /// What follows the name in a type declaration, and the first token of its definition.
-    pub(super) fn type_spec(&mut self) -> Parsed<(TypeSpec, Token)> {
+    pub(super) fn type_spec(&mut self) -> Parsed<(TypeSpec<'a>, Token)> {
         let type_params = if self.at_type_params() {
             self.type_params()?
         } else {
-            Vec::new()
+            &[]
         };
         let alias = self.eat(Kind::Assign);
 

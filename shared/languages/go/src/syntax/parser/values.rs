@@ -1,10 +1,10 @@
 //! Top-level variables and constants.
 
+use bumpalo::Bump;
 use codewake_contracts::graph::NodeKind;
-use codewake_engine::facts::Packed;
 use smol_str::SmolStr;
 
-use super::decl::{bare, placed};
+use super::decl::placed;
 use super::outline::Mark;
 use super::{Detail, Parsed, Parser};
 use crate::syntax::ast::{Composite, Expr, Header, Stmt, Suffix, Value};
@@ -16,15 +16,15 @@ use crate::syntax::{Decl, Outline, Placed};
 const MAX_SHOWN_VALUE_BYTES: usize = 100;
 
 /// What one line of a `var` or `const` group gives its names.
-#[derive(Clone, Default)]
-pub(super) struct Values {
-    ty: Option<Expr>,
-    inits: Vec<Expr>,
+#[derive(Clone, Copy, Default)]
+pub(super) struct Values<'a> {
+    ty: Option<Expr<'a>>,
+    inits: &'a [Expr<'a>],
     /// Of the type and the values, for constants that repeat them.
     hashes: (u64, u64),
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     pub(super) fn variables(&mut self, start: Mark) -> Parsed<Vec<Placed>> {
         let (names, values, outline) = self.value_spec(start, "var ")?;
         if values.ty.is_none() && values.inits.is_empty() {
@@ -37,11 +37,13 @@ impl Parser<'_> {
             .map(SmolStr::from)
             .collect();
 
-        let variable = |(index, name)| {
+        let variable = |(index, &name)| {
             let (init, result) = values.init_of(index);
-            let typing_init = init.filter(|_| values.ty.is_none()).map(without_contents);
+            let typing_init = init
+                .filter(|_| values.ty.is_none())
+                .map(|init| without_contents(init, self.arena));
             let header = Header::Var(Value {
-                ty: values.ty.clone(),
+                ty: values.ty,
                 init: typing_init,
                 result,
             });
@@ -50,19 +52,19 @@ impl Parser<'_> {
             let decl = Decl {
                 runs_at_load: init.is_some_and(makes_call),
                 embed_patterns: embed_patterns.clone(),
-                body: Packed::new(&evaluated.cloned().map(Stmt::Eval).into_iter().collect()),
-                ..bare(NodeKind::Var, name, outline.clone(), &header)
+                body: evaluated.map(|&init| self.pack(&&self.alloc([Stmt::Eval(init)])[..])),
+                ..self.bare(NodeKind::Var, name, outline.clone(), &header)
             };
             placed(start, decl)
         };
-        Ok(names.into_iter().enumerate().map(variable).collect())
+        Ok(names.iter().enumerate().map(variable).collect())
     }
 
     pub(super) fn constants(
         &mut self,
         start: Mark,
         iota: u32,
-        above: &mut Values,
+        above: &mut Values<'a>,
     ) -> Parsed<Vec<Placed>> {
         let (names, values, mut outline) =
             self.constant(|parser| parser.value_spec(start, "const "))?;
@@ -79,15 +81,15 @@ impl Parser<'_> {
         };
         outline.hashes.body ^= u64::from(iota);
 
-        let constant = |(index, name)| {
+        let constant = |(index, &name)| {
             let value = Value {
-                ty: above.ty.clone(),
-                init: above.inits.get(index).cloned(),
+                ty: above.ty,
+                init: above.inits.get(index).copied(),
                 result: 0,
             };
             placed(
                 start,
-                bare(
+                self.bare(
                     NodeKind::Const,
                     name,
                     outline.clone(),
@@ -95,20 +97,20 @@ impl Parser<'_> {
                 ),
             )
         };
-        Ok(names.into_iter().enumerate().map(constant).collect())
+        Ok(names.iter().enumerate().map(constant).collect())
     }
 
     /// The type after the names of a `var` or `const`, if they have one.
-    pub(super) fn declared_type(&mut self) -> Parsed<Option<Expr>> {
+    pub(super) fn declared_type(&mut self) -> Parsed<Option<Expr<'a>>> {
         let is_written = self.token.kind.starts_type();
         is_written.then(|| self.ty()).transpose()
     }
 
     /// The values after their `=`, if they have one.
-    pub(super) fn initializers(&mut self) -> Parsed<Vec<Expr>> {
+    pub(super) fn initializers(&mut self) -> Parsed<&'a [Expr<'a>]> {
         match self.eat(Kind::Assign) {
             true => self.exprs(),
-            false => Ok(Vec::new()),
+            false => Ok(&[]),
         }
     }
 
@@ -116,7 +118,7 @@ impl Parser<'_> {
         &mut self,
         start: Mark,
         keyword: &str,
-    ) -> Parsed<(Vec<SmolStr>, Values, Outline)> {
+    ) -> Parsed<(&'a [&'a str], Values<'a>, Outline)> {
         let names = self.names()?;
         let header = self.mark();
         let ty = self.declared_type()?;
@@ -135,10 +137,10 @@ impl Parser<'_> {
     }
 }
 
-impl Values {
+impl<'a> Values<'a> {
     /// The initializer of the name at `index`, and which of its results the name takes.
-    fn init_of(&self, index: usize) -> (Option<&Expr>, u32) {
-        match self.inits.as_slice() {
+    fn init_of(&self, index: usize) -> (Option<&'a Expr<'a>>, u32) {
+        match self.inits {
             [only] => (Some(only), index as u32),
             inits => (inits.get(index), 0),
         }
@@ -146,27 +148,28 @@ impl Values {
 }
 
 /// An expression of the same type, without literals' elements and closures' bodies.
-fn without_contents(expr: &Expr) -> Expr {
-    let boxed = |inner: &Expr| Box::new(without_contents(inner));
-    let suffix = |suffix: &Suffix| match suffix {
+fn without_contents<'a>(expr: &Expr<'a>, arena: &'a Bump) -> Expr<'a> {
+    let part = |inner: &Expr<'a>| without_contents(inner, arena);
+    let suffix = |&suffix: &Suffix<'a>| match suffix {
         Suffix::Composite(literal) => Suffix::Composite(Composite {
             count: literal.count,
             ..Composite::default()
         }),
         Suffix::Call { args, spread } => Suffix::Call {
-            args: args.iter().map(without_contents).collect(),
-            spread: *spread,
+            args: arena.alloc_slice_fill_iter(args.iter().map(part)),
+            spread,
         },
-        other => other.clone(),
+        other => other,
     };
 
-    match expr {
-        Expr::Closure(signature, _) => Expr::Closure(signature.clone(), Vec::new()),
+    match *expr {
+        Expr::Closure(signature, _) => Expr::Closure(signature, &[]),
         Expr::Chain(operand, suffixes) => {
-            Expr::Chain(boxed(operand), suffixes.iter().map(suffix).collect())
+            let suffixes = arena.alloc_slice_fill_iter(suffixes.iter().map(suffix));
+            Expr::Chain(arena.alloc(part(operand)), suffixes)
         }
-        Expr::Unary(operator, operand) => Expr::Unary(*operator, boxed(operand)),
-        other => other.clone(),
+        Expr::Unary(operator, operand) => Expr::Unary(operator, arena.alloc(part(operand))),
+        other => other,
     }
 }
 
