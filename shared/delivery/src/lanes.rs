@@ -16,6 +16,9 @@ const TIP_STAGES: [StageName; 3] = [
     StageName::FanIn,
 ];
 
+/// Fewer messages than this are not worth a second start.
+const SHORTEST_STRETCH: usize = 512;
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct LaneId {
     pub stage: StageName,
@@ -132,7 +135,7 @@ impl Lane {
                 return start;
             }
         }
-        match self.running > 0 && self.ready.len() > limits.max_messages {
+        match self.running > 0 && self.ready.len() >= 2 * SHORTEST_STRETCH {
             true => self.ready.len() / 2,
             false => 0,
         }
@@ -141,7 +144,11 @@ impl Lane {
     fn take(&mut self, id: LaneId, limits: &Limits) -> Batch {
         let start = self.next_start(limits);
         let abandon = self.ready[start].abandon.as_deref();
-        let (mut count, mut bytes, mut max_batch) = (0, 0, limits.max_messages);
+        let share = match limits.in_stretches {
+            true => (self.ready.len() / limits.per_repo).max(SHORTEST_STRETCH),
+            false => usize::MAX,
+        };
+        let (mut count, mut bytes, mut max_batch) = (0, 0, share.min(limits.max_messages));
 
         for held in self.ready.range(start..) {
             bytes += held.message.payload.len();

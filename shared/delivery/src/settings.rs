@@ -41,7 +41,8 @@ pub struct Limits {
     /// Of payloads. JSON escaping at most doubles them, which keeps an invocation under Lambda's 6 MB.
     pub max_bytes: usize,
     /// A batch is cheapest right after the one before it. So each goes on where one has ended, and
-    /// one that has to start beside another takes the far half of a long queue.
+    /// one that has to start beside another takes the far half of a long queue. None takes more than
+    /// its share, so that they end together.
     pub in_stretches: bool,
 }
 
@@ -51,7 +52,7 @@ impl Limits {
             StageName::Sync => (8, 1, 16),
             StageName::ParseFile | StageName::DocsIngest => (4, 2, 4096),
             StageName::FanIn => (2, 1, 256),
-            StageName::Delta => (3, 2, 1024),
+            StageName::Delta => (3, 2, 4096),
             StageName::Analyze => (4, 2, 2048),
             StageName::Review => (3, 2, 1),
         };
