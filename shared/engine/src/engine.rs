@@ -11,7 +11,7 @@ use crate::facts::Facts;
 use crate::graph::Graph;
 use crate::language::{Languages, Module, Role};
 use crate::layers::Layer;
-use crate::sessions::{Precedent, Sessions};
+use crate::sessions::{Likeness, Precedent, Sessions};
 use crate::settings::{Settings, Vendored};
 use crate::{FileChange, Transition};
 
@@ -60,6 +60,19 @@ impl Engine {
         &mut self,
         changes: Vec<Change>,
         precedent: Option<&Precedent>,
+    ) -> Transition {
+        self.step(changes, precedent.map(|it| (it, Likeness::Near)))
+    }
+
+    /// Applies the changes that lead to the very tree of `precedent`, and takes all links from it.
+    pub fn return_to(&mut self, changes: Vec<Change>, precedent: &Precedent) {
+        self.step(changes, Some((precedent, Likeness::Same)));
+    }
+
+    fn step(
+        &mut self,
+        changes: Vec<Change>,
+        precedent: Option<(&Precedent, Likeness)>,
     ) -> Transition {
         let vendored_before = self.vendored.clone();
         let (files, own) = self.apply(changes);

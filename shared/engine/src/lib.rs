@@ -15,6 +15,7 @@ pub mod layers;
 mod lazy;
 pub mod link;
 pub mod path;
+mod path_map;
 mod sessions;
 pub mod settings;
 mod state;
@@ -23,6 +24,7 @@ pub mod work;
 
 pub use engine::{Change, Engine};
 pub use lazy::Lazy;
+pub use path_map::PathMap;
 pub use sessions::Precedent;
 pub use state::{Saved, Saving, VERSION};
 pub use transition::{FileChange, Transition};

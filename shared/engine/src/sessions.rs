@@ -21,8 +21,15 @@ struct Seat {
     files: usize,
 }
 
-/// The links of a tree that an engine stood at. It shares all but a few tables with that engine.
+/// The links of a tree that an engine stood at. It shares nearly all with that engine.
 pub struct Precedent(Vec<Option<Memento>>);
+
+/// What the tree of a precedent is to the next one.
+#[derive(Clone, Copy)]
+pub(crate) enum Likeness {
+    Near,
+    Same,
+}
 
 impl Sessions {
     pub fn new(languages: Languages) -> Self {
@@ -35,16 +42,21 @@ impl Sessions {
     pub fn advance(
         &mut self,
         files: &[FileChange],
-        precedent: Option<&Precedent>,
+        precedent: Option<(&Precedent, Likeness)>,
         graph: &mut Graph,
     ) -> Relinked {
         let mut total = Relinked::default();
         for position in 0..self.seats.len() {
             let own: Vec<_> = of_language(files, position).cloned().collect();
-            let memento = precedent.and_then(|precedent| precedent.0[position].as_ref());
+            let memento =
+                precedent.and_then(|(it, likeness)| Some((it.0[position].as_ref()?, likeness)));
 
             if let Some(session) = self.admit(position, &own) {
-                let relinked = session.advance(&own, memento, graph);
+                let relinked = match memento {
+                    Some((memento, Likeness::Same)) => session.return_to(&own, memento, graph),
+                    Some((memento, Likeness::Near)) => session.advance(&own, Some(memento), graph),
+                    None => session.advance(&own, None, graph),
+                };
                 total.files.extend(relinked.files);
                 total.checked += relinked.checked;
             }

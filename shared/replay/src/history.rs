@@ -69,8 +69,10 @@ impl Cursor {
                         to_commit,
                     } = step
                     {
-                        if !to_parent.is_empty() {
-                            engine.advance_with(to_parent, precedents.of_parent(commit));
+                        match precedents.of_parent(commit) {
+                            _ if to_parent.is_empty() => {}
+                            Some(precedent) => engine.return_to(to_parent, precedent),
+                            None => _ = engine.advance(to_parent),
                         }
                         *tree = Some(commit.tree);
                         uncommitted.clear();

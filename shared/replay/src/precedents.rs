@@ -6,7 +6,7 @@ use codewake_contracts::CommitSha;
 use codewake_engine::{Engine, Precedent};
 use codewake_git::{Commit, Oid};
 
-/// Each costs a table of the tree's files, and keeps alive what has been replaced since.
+/// Each keeps alive what has been replaced since.
 const MAX_KEPT: usize = 64;
 
 pub(crate) struct Precedents<'a> {
@@ -34,7 +34,7 @@ impl<'a> Precedents<'a> {
         }
     }
 
-    /// The one for a move to a commit's first parent.
+    /// That of a commit's first parent.
     pub fn of_parent(&self, commit: &Commit) -> Option<&Precedent> {
         self.kept.get(commit.parents.first()?)
     }

@@ -146,6 +146,16 @@ pub trait Session: Send + Sync {
         graph: &mut Graph,
     ) -> Relinked;
 
+    /// The same, where the next tree is that of `precedent`. No one will ask for its findings.
+    fn return_to(
+        &mut self,
+        changes: &[FileChange],
+        precedent: &Memento,
+        graph: &mut Graph,
+    ) -> Relinked {
+        self.advance(changes, Some(precedent), graph)
+    }
+
     /// What a later advance to this tree, or to one like it, need not work out again.
     fn precedent(&self) -> Memento {
         Box::new(())

@@ -3,16 +3,15 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use smol_str::SmolStr;
 
 use super::filter::Sketch;
 use super::{Kept, Links, Lookup, LookupFilter};
-use crate::{Lazy, Saved};
+use crate::{Lazy, PathMap, Saved};
 
-pub(super) type LinkedFiles<Extra> = FxHashMap<SmolStr, Arc<LinkedFile<Extra>>>;
+pub(super) type LinkedFiles<Extra> = PathMap<Arc<LinkedFile<Extra>>>;
 
 /// With more questions than this, the sketches of a file's units rule out too few of them.
 const MAX_SKETCHED_QUESTIONS: usize = 16;

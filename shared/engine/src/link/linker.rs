@@ -5,12 +5,12 @@ use std::mem;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::linked_file::{LinkedFile, LinkedFiles};
-use super::placement::{Fresh, Placement};
-use super::plan::{Inference, Kept, Plan, stale};
+use super::placement::Placement;
+use super::plan::{Inference, Kept, Plan};
 use super::precedent::{Guide, Linked};
 use super::{Links, Lookup, Resolver, Restored, Unit, Update};
 use crate::graph::Graph;
@@ -26,6 +26,11 @@ const MAX_CHECKERS: usize = 64;
 
 /// After this many rounds of linking, the rest of a chain of inferred types is taken to change.
 const PATIENT_ROUNDS: usize = 4;
+
+/// For each file of a plan, the new links of each unit that keeps nothing.
+type Fresh<Extra> = FxHashMap<SmolStr, Vec<Option<Arc<Links<Extra>>>>>;
+
+type Renewed<Extra> = Vec<(SmolStr, Arc<LinkedFile<Extra>>)>;
 
 #[derive(Default)]
 pub struct Linker<R: Resolver> {
@@ -61,7 +66,8 @@ impl<R: Resolver> Session for Linker<R> {
         let mut plan = Plan::between(&before, &self.program, &self.files);
         let precedent = precedent.and_then(|memento| memento.downcast_ref());
         let (fresh, checked) = self.renew(&mut plan, precedent);
-        self.place(&before, &plan, fresh, graph);
+        let renewed = self.renewed_files(&plan, fresh);
+        self.place(&before, &plan, renewed, graph);
 
         let relinked = plan.files.iter().filter(|(_, kept)| kept.contains(&None));
         let files: Vec<SmolStr> = relinked.map(|(path, _)| path.clone()).collect();
@@ -72,6 +78,33 @@ impl<R: Resolver> Session for Linker<R> {
             relinked: files.clone(),
         };
         Relinked { files, checked }
+    }
+
+    fn return_to(
+        &mut self,
+        changes: &[FileChange],
+        precedent: &Memento,
+        graph: &mut Graph,
+    ) -> Relinked {
+        self.last = LastAdvance::default();
+        if changes.is_empty() {
+            return Relinked::default();
+        }
+
+        let Linked { program, files } = precedent
+            .downcast_ref::<Linked<R>>()
+            .expect("a precedent of this language");
+        let before = mem::replace(&mut self.program, program.clone());
+        let plan = Plan::of_links(&self.files, files);
+        let taken = plan
+            .paths()
+            .filter_map(|path| Some((path.clone(), files.get(path)?.clone())));
+        self.place(&before, &plan, taken.collect(), graph);
+
+        Relinked {
+            files: plan.paths().cloned().collect(),
+            checked: 0,
+        }
     }
 
     fn precedent(&self) -> Memento {
@@ -91,7 +124,8 @@ impl<R: Resolver> Session for Linker<R> {
         let linked = |(file, saved): (&FileChange, Option<Saved>)| {
             Some((file.path.clone(), Arc::new(LinkedFile::restore(saved?))))
         };
-        self.files = files.iter().zip(saved).filter_map(linked).collect();
+        self.files
+            .extend(files.iter().zip(saved).filter_map(linked));
         self.derivation = R::resume(Restored(self.files.values().cloned().collect()));
     }
 
@@ -128,7 +162,8 @@ impl<R: Resolver> Linker<R> {
     /// Links what is stale, then whatever used an inferred type that came out differently. Also
     /// says how many units the precedent could not spare it.
     fn renew(&self, plan: &mut Plan, precedent: Option<&Linked<R>>) -> (Fresh<R::Extra>, usize) {
-        let guide = precedent.and_then(|it| it.guide_to(&self.program, stale(&plan.files).count()));
+        let stale = plan.files.values().flatten().filter(|kept| kept.is_none());
+        let guide = precedent.and_then(|it| it.guide_to(&self.program, stale.count()));
         let (mut fresh, mut checked) = (Fresh::default(), 0);
 
         for round in 1.. {
@@ -186,7 +221,19 @@ impl<R: Resolver> Linker<R> {
         }
     }
 
-    fn place(&mut self, before: &R, plan: &Plan, fresh: Fresh<R::Extra>, graph: &mut Graph) {
+    /// The files of a plan, each with the links that it keeps and its fresh ones.
+    fn renewed_files(&self, plan: &Plan, fresh: Fresh<R::Extra>) -> Renewed<R::Extra> {
+        let renewed = fresh.into_iter().map(|(path, fresh)| {
+            let (kept, old) = (&plan.files[&path], self.files.get(&path).map(Arc::as_ref));
+            let links = (fresh.into_iter().zip(kept))
+                .filter_map(|(fresh, &kept)| fresh.or_else(|| Some(old?.links[kept?].clone())));
+            let file = LinkedFile::new(links.collect(), kept, old);
+            (path, Arc::new(file))
+        });
+        renewed.collect()
+    }
+
+    fn place(&mut self, before: &R, plan: &Plan, renewed: Renewed<R::Extra>, graph: &mut Graph) {
         self.program.place_packages(before, plan, graph);
 
         let mut placement = Placement {
@@ -197,7 +244,8 @@ impl<R: Resolver> Linker<R> {
         };
         // An id can move between files, so all that goes must go before anything comes.
         let outgoing = placement.take_out(&self.files);
-        let incoming = placement.put_in(&mut self.files, fresh);
+        self.files.extend(renewed);
+        let incoming = placement.put_in(&mut self.files);
         R::derive(&mut self.derivation, &outgoing, &incoming, graph);
     }
 }

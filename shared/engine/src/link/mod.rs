@@ -17,6 +17,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use filter::LookupFilter;
+use itertools::Itertools;
 pub use linked_file::Restored;
 pub use linker::Linker;
 pub use links::{DerivedEdge, LinkedNode, Links, Lookup};
@@ -128,7 +129,13 @@ impl<'a, R: Resolver> Update<'a, R> {
 
     /// The units that were edited or asked a changed question, in order, each with its present links.
     pub fn relinked_units(&self) -> impl Iterator<Item = (Unit<'a>, &'a Links<R::Extra>)> {
-        let files = self.files;
-        plan::stale(self.kept).map(move |unit| (unit, &*files[unit.path].links[unit.position]))
+        let files = self
+            .kept
+            .iter()
+            .map(|(path, kept)| (path, kept, self.links(path)));
+        files.flat_map(|(path, kept, links)| {
+            let positions = kept.iter().positions(Option::is_none);
+            positions.map(|position| (Unit { path, position }, &*links[position]))
+        })
     }
 }

@@ -2,15 +2,12 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use itertools::Itertools;
 use smol_str::SmolStr;
 
-use super::linked_file::{LinkedFile, LinkedFiles};
+use super::linked_file::LinkedFiles;
 use super::{FileNode, Links, Plan, Resolver, Unit};
 use crate::graph::{Edge, Graph, Key, Symbol};
-
-/// For each file of a plan, the new links of each unit that keeps nothing.
-pub(super) type Fresh<Extra> = FxHashMap<SmolStr, Vec<Option<Arc<Links<Extra>>>>>;
 
 pub(super) struct Placement<'a, R> {
     pub before: &'a R,
@@ -51,31 +48,22 @@ impl<R: Resolver> Placement<'_, R> {
         outgoing
     }
 
-    /// Adds the nodes of the fresh links, and gives those back.
-    pub fn put_in(
-        &mut self,
-        files: &mut LinkedFiles<R::Extra>,
-        mut fresh: Fresh<R::Extra>,
-    ) -> Vec<Arc<Links<R::Extra>>> {
+    /// Adds the nodes of the links that are not kept, and gives those. It drops from `files` those
+    /// that the program no longer has.
+    pub fn put_in(&mut self, files: &mut LinkedFiles<R::Extra>) -> Vec<Arc<Links<R::Extra>>> {
         let mut incoming = Vec::new();
         for (path, kept) in &self.plan.files {
-            let old = files.remove(path);
-            let (Some(node), Some(fresh)) = (self.after.file(path), fresh.remove(path)) else {
+            let Some((node, file)) = self.after.file(path).zip(files.get(path)) else {
+                files.set(path, None);
                 continue;
             };
 
-            let mut all = Vec::with_capacity(kept.len());
-            for (position, (kept, fresh)) in kept.iter().zip(fresh).enumerate() {
-                if let Some(links) = &fresh {
-                    self.put_unit(Unit { path, position }, links);
-                    incoming.push(links.clone());
-                }
-                all.extend(fresh.or_else(|| Some(old.as_ref()?.links[(*kept)?].clone())));
+            for position in kept.iter().positions(Option::is_none) {
+                let links = &file.links[position];
+                self.put_unit(Unit { path, position }, links);
+                incoming.push(links.clone());
             }
-
-            self.put_file(node, &all);
-            let file = LinkedFile::new(all, kept, old.as_deref());
-            files.insert(path.clone(), Arc::new(file));
+            self.put_file(node, &file.links);
         }
         incoming
     }

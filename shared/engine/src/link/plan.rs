@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::linked_file::LinkedFiles;
-use super::{Links, Lookup, Resolver, Unit};
+use super::{Links, Lookup, Resolver};
 
 /// Each round of the search reads every file's filter. A longer chain of headers is followed
 /// through an index, which costs more to build and nothing to step through.
@@ -29,8 +29,6 @@ pub struct Plan {
     pending: FxHashSet<Lookup>,
     noted: Vec<Lookup>,
     passes_over_bodies: bool,
-    /// An unchanged file may belong to another package or module now.
-    pub is_rearranged: bool,
 }
 
 /// What is taken for the inferred type of a stale unit.
@@ -92,6 +90,18 @@ impl Plan {
         plan.passes_over_bodies = true;
         plan.invalidate_inferred(linked, &FxHashSet::default());
         plan.spread(linked, Inference::Changed);
+        plan
+    }
+
+    /// For going from one set of links to another that is made already, and shares some with it.
+    pub(super) fn of_links<Extra>(before: &LinkedFiles<Extra>, after: &LinkedFiles<Extra>) -> Self {
+        let mut plan = Self::default();
+        for (path, old, new) in after.differences(before, Arc::ptr_eq) {
+            let [old, new] = [old, new].map(|file| file.map_or(&[][..], |file| &file.links));
+            let positions: FxHashMap<_, usize> = old.iter().map(Arc::as_ptr).zip(0..).collect();
+            let position = |links| positions.get(&Arc::as_ptr(links)).copied();
+            plan.replace(path, new.iter().map(position).collect());
+        }
         plan
     }
 
@@ -158,7 +168,7 @@ impl Plan {
         let asked = |list: &[Lookup]| list.iter().any(|lookup| lookups.contains(lookup));
         let probes = Vec::from_iter(lookups.iter().copied());
 
-        for (path, file) in linked {
+        for (path, file) in linked.iter() {
             let mut stale = FxHashSet::default();
             for position in file.suspects(&probes) {
                 let links = &file.links[position];
@@ -203,14 +213,6 @@ impl Plan {
         let entry = self.files.entry(path.clone());
         entry.or_insert_with(|| (0..units).map(Some).collect())
     }
-}
-
-/// Each unit that keeps nothing, in order.
-pub(super) fn stale(files: &BTreeMap<SmolStr, Kept>) -> impl Iterator<Item = Unit<'_>> {
-    files.iter().flat_map(|(path, kept)| {
-        let positions = kept.iter().positions(Option::is_none);
-        positions.map(|position| Unit { path, position })
-    })
 }
 
 /// Whether a change to what its header asked is at once a change to its own shape.

@@ -11,7 +11,7 @@ use super::{Links, Resolver, Unit};
 /// Comparing this many files costs about as much as linking one unit.
 const FILES_PER_LINK: usize = 8;
 
-/// A tree that a linker stood at. It shares all but a few tables with that linker.
+/// A tree that a linker stood at. It shares nearly all with that linker.
 pub(super) struct Linked<R: Resolver> {
     pub program: R,
     pub files: LinkedFiles<R::Extra>,
@@ -39,7 +39,7 @@ impl<R: Resolver> Guide<'_, R> {
     pub fn links(&self, Unit { path, position }: Unit) -> Option<Arc<Links<R::Extra>>> {
         let kept = self.plan.files.get(path);
         let position = kept.map_or(Some(position), |kept| kept[position])?;
-        let links = &self.files[path].links[position];
+        let links = &self.files.get(path)?.links[position];
         (!self.plan.has_changed_any(&links.body_lookups)).then(|| links.clone())
     }
 }

@@ -14,6 +14,7 @@ pub fn check(parsers: Parsers, cases: Vec<Archive>, debris: &[&str]) {
         let original = case.revisions().pop().unwrap();
         let mut tree = Tree::new(parsers);
 
+        let mut fork = None;
         for seed in 0..rounds {
             let mut random = Rng::with_seed(seed);
             let mut files = if seed % 4 == 0 {
@@ -29,6 +30,13 @@ pub fn check(parsers: Parsers, cases: Vec<Archive>, debris: &[&str]) {
 
             tree.advance(&files);
             tree.assert_reproducible(&format!("{} with seed {seed}", case.name));
+            if seed % 4 == 1 {
+                let here = (tree.files.clone(), tree.engine.precedent());
+                if let Some((earlier, precedent)) = fork.replace(here) {
+                    tree.return_to(&earlier, &precedent);
+                    tree.assert_reproducible(&format!("{} back from seed {seed}", case.name));
+                }
+            }
             if seed % 3 == 0 {
                 tree.precedent = random.bool().then(|| tree.engine.precedent());
             }

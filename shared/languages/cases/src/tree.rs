@@ -51,6 +51,17 @@ impl Tree {
     }
 
     pub fn advance(&mut self, files: &Files) -> Transition {
+        let changes = self.changes_to(files);
+        self.engine.advance_with(changes, self.precedent.as_ref())
+    }
+
+    /// `precedent` was taken at `files`.
+    pub fn return_to(&mut self, files: &Files, precedent: &Precedent) {
+        let changes = self.changes_to(files);
+        self.engine.return_to(changes, precedent);
+    }
+
+    fn changes_to(&mut self, files: &Files) -> Vec<Change> {
         let removed = self.files.keys().filter(|path| !files.contains_key(*path));
         let written = files
             .iter()
@@ -68,7 +79,7 @@ impl Tree {
             .collect();
 
         self.files.clone_from(files);
-        self.engine.advance_with(changes, self.precedent.as_ref())
+        changes
     }
 
     /// Goes on with an engine that was restored from this one, and has read nothing yet.

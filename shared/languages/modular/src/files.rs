@@ -1,19 +1,16 @@
 //! The source files of one tree, and what differs between two trees.
 
 use std::hash::Hash;
+use std::ptr;
 use std::sync::Arc;
-use std::{array, ptr};
 
 use codewake_engine::facts::{Content, Facts};
 use codewake_engine::link::{Kept, Lookup, Plan};
-use codewake_engine::{Lazy, path};
+use codewake_engine::{Lazy, PathMap, path};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
 use xxhash_rust::xxh3::xxh3_64;
-
-/// A change copies one shard, and a comparison skips those that two trees share.
-const SHARDS: usize = 64;
 
 /// The facts of a source file. The default stands for one whose bytes could not be had.
 pub trait Module: Content + Default {
@@ -105,55 +102,43 @@ impl<M: Module> File<M> {
 
 /// Cheap to clone.
 pub struct Files<M> {
-    shards: [Arc<Shard<M>>; SHARDS],
-}
-
-struct Shard<M> {
-    files: FxHashMap<SmolStr, Arc<File<M>>>,
+    files: PathMap<Arc<File<M>>>,
     /// How many files lie below each directory.
-    directories: FxHashMap<SmolStr, u32>,
+    directories: PathMap<u32>,
 }
 
 impl<M: Module> Files<M> {
     /// Puts a file in the tree, or with no facts takes it out.
     pub fn set(&mut self, path: &SmolStr, facts: Option<&Facts>) {
-        let files = &mut self.shard_mut(path).files;
-        let old = match facts {
-            Some(facts) => files.insert(path.clone(), Arc::new(File::new(path.clone(), facts))),
-            None => files.remove(path),
-        };
-        if old.is_some() == facts.is_some() {
+        let file = facts.map(|facts| Arc::new(File::new(path.clone(), facts)));
+        if self.files.set(path, file).is_some() == facts.is_some() {
             return;
         }
 
         for directory in path::ancestors(path::directory(path)) {
-            let directories = &mut self.shard_mut(directory).directories;
-            let count = directories.entry(directory.into()).or_default();
-            *count = if facts.is_some() {
-                *count + 1
+            let count = self.directories.get(directory).copied().unwrap_or(0);
+            let count = if facts.is_some() {
+                count + 1
             } else {
-                *count - 1
+                count - 1
             };
-            if *count == 0 {
-                directories.remove(directory);
-            }
+            self.directories
+                .set(directory, (count > 0).then_some(count));
         }
     }
 
     pub fn get(&self, path: &str) -> Option<&File<M>> {
-        let file = self.shards[shard_of(path)].files.get(path);
-        file.map(Arc::as_ref)
+        self.files.get(path).map(Arc::as_ref)
     }
 
     /// Whether any file lies below a directory.
     pub fn has_directory(&self, path: &str) -> bool {
-        self.shards[shard_of(path)].directories.contains_key(path)
+        self.directories.get(path).is_some()
     }
 
     /// In no order.
     pub fn iter(&self) -> impl Iterator<Item = &File<M>> {
-        let files = self.shards.iter().flat_map(|shard| shard.files.values());
-        files.map(Arc::as_ref)
+        self.files.values().map(Arc::as_ref)
     }
 
     /// The earlier and the present version of each file that came, went or changed, in no order.
@@ -161,20 +146,8 @@ impl<M: Module> Files<M> {
         &'a self,
         before: &'a Self,
     ) -> impl Iterator<Item = (Option<&'a File<M>>, Option<&'a File<M>>)> {
-        let shards = before.shards.iter().zip(&self.shards);
-        let shards = shards.filter(|(old, new)| !Arc::ptr_eq(old, new));
-
-        shards.flat_map(|(old, new)| {
-            let gone = old.files.iter();
-            let gone = gone.filter(|(path, _)| !new.files.contains_key(*path));
-            let present = new.files.iter().filter_map(|(path, is)| {
-                let was = old.files.get(path).map(Arc::as_ref);
-                let is_same = was.is_some_and(|was| was.is_same(is));
-                (!is_same).then_some((was, Some(is.as_ref())))
-            });
-            gone.map(|(_, was)| (Some(was.as_ref()), None))
-                .chain(present)
-        })
+        let differences = (self.files).differences(&before.files, |old, new| old.is_same(new));
+        differences.map(|(_, old, new)| (old.map(Arc::as_ref), new.map(Arc::as_ref)))
     }
 
     /// The files' part of [`Resolver::compare`](codewake_engine::link::Resolver::compare).
@@ -194,10 +167,6 @@ impl<M: Module> Files<M> {
     pub fn first_lines(&self, path: &str) -> Vec<u32> {
         let units = self.get(path).map_or(&[][..], |file| file.module.units());
         units.iter().map(|placed| placed.line).collect()
-    }
-
-    fn shard_mut(&mut self, path: &str) -> &mut Shard<M> {
-        Arc::make_mut(&mut self.shards[shard_of(path)])
     }
 }
 
@@ -223,33 +192,18 @@ fn invalidate_answers<M: Module>(
     }
 }
 
-fn shard_of(path: &str) -> usize {
-    xxh3_64(path.as_bytes()) as usize % SHARDS
-}
-
 // Deriving these would ask the same of `M`.
 
 impl<M> Default for Files<M> {
     fn default() -> Self {
-        let empty = Arc::new(Shard {
-            files: FxHashMap::default(),
-            directories: FxHashMap::default(),
-        });
         Self {
-            shards: array::from_fn(|_| empty.clone()),
+            files: PathMap::default(),
+            directories: PathMap::default(),
         }
     }
 }
 
 impl<M> Clone for Files<M> {
-    fn clone(&self) -> Self {
-        Self {
-            shards: self.shards.clone(),
-        }
-    }
-}
-
-impl<M> Clone for Shard<M> {
     fn clone(&self) -> Self {
         Self {
             files: self.files.clone(),

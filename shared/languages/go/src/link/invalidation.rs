@@ -14,7 +14,6 @@ use crate::syntax::ast::{Expr, Header, TypeSpec};
 use crate::syntax::{Decl, Placed};
 
 pub fn invalidate(differences: &Differences, plan: &mut Plan) {
-    plan.is_rearranged = differences.in_layout;
     let reroutable = differences.reroutable();
     let mut planner = Planner {
         reroutable: &|import_path| differences.in_layout && reroutable(import_path),

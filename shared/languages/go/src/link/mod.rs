@@ -70,7 +70,7 @@ impl Resolver for Program {
 
     fn place_packages(&self, before: &Self, plan: &Plan, graph: &mut Graph) {
         let mut directories: BTreeSet<&str> = plan.paths().map(|it| path::directory(it)).collect();
-        if plan.is_rearranged {
+        if !self.modules.same_layout(&before.modules) {
             directories.extend(self.own_directories().map(|it| it.path.as_str()));
         }
 

@@ -6,7 +6,7 @@ use codewake_engine::path;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::{Directory, Program, SourceFile};
+use super::{Directory, Folder, Program, SourceFile};
 
 /// Something as it was and as it is. At least one side is there.
 pub type Versions<'a, T> = (Option<&'a T>, Option<&'a T>);
@@ -23,15 +23,10 @@ pub struct Differences<'a> {
 
 impl<'a> Differences<'a> {
     pub fn between(before: &'a Program, after: &'a Program) -> Self {
-        let left = before.directories.iter().filter_map(|(path, old)| {
-            let new = after.directories.get(path);
-            let is_shared = new.is_some_and(|new| Arc::ptr_eq(old, new));
-            (!is_shared).then(|| (Some(old.open()), new.map(|new| new.open())))
-        });
-        let arrived = (after.directories.iter())
-            .filter(|(path, _)| !before.directories.contains_key(*path))
-            .map(|(_, new)| (None, Some(new.open())));
-        let directories: Vec<_> = left.chain(arrived).collect();
+        let folders = (after.directories).differences(&before.directories, Folder::is_same);
+        let directories: Vec<_> = folders
+            .map(|(_, old, new)| (old.map(Folder::open), new.map(Folder::open)))
+            .collect();
 
         Self {
             before,

@@ -1,13 +1,16 @@
 //! A directory that may not have been opened yet.
 
+use std::sync::Arc;
+
 use codewake_engine::Lazy;
 use codewake_engine::facts::Facts;
 use smol_str::SmolStr;
 
 use super::{Directory, Origin, SourceFile};
 
+#[derive(Clone)]
 pub(super) struct Folder {
-    directory: Lazy<Directory>,
+    directory: Arc<Lazy<Directory>>,
     origin: Origin,
     /// Its files have no mark but these.
     marks: u8,
@@ -24,7 +27,7 @@ impl Folder {
             Directory::new(files.collect(), None).expect("a directory with a file")
         };
         Self {
-            directory: Lazy::new(open),
+            directory: Arc::new(Lazy::new(open)),
             origin,
             marks,
         }
@@ -32,6 +35,10 @@ impl Folder {
 
     pub fn open(&self) -> &Directory {
         &self.directory
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.directory, &other.directory)
     }
 
     pub fn is_own(&self) -> bool {
@@ -49,7 +56,7 @@ impl From<Directory> for Folder {
         Self {
             origin: directory.origin,
             marks: u8::MAX,
-            directory: directory.into(),
+            directory: Arc::new(directory.into()),
         }
     }
 }

@@ -17,7 +17,7 @@ pub use build::Build;
 use codewake_engine::facts::Facts;
 use codewake_engine::language::Dialect;
 use codewake_engine::link::Lookup;
-use codewake_engine::{FileChange, path};
+use codewake_engine::{FileChange, PathMap, path};
 pub use coverage::{Coverage, Requirement};
 pub use differences::Differences;
 pub use directory::{Address, DeclRef, Directory};
@@ -28,7 +28,7 @@ use itertools::Itertools;
 use modules::Modules;
 use rayon::prelude::*;
 pub use reads::Reads;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 pub use source_file::{Origin, SourceFile, is_anonymous};
 
@@ -39,10 +39,10 @@ use crate::syntax::File;
 /// Below this many files, waking another thread costs more than it saves.
 const FILES_PER_THREAD: usize = 16;
 
-/// A clone shares all but a table of directories, so an advance can keep the program that it left.
+/// A clone shares nearly all, so an advance can keep the program that it left.
 #[derive(Clone, Default)]
 pub struct Program {
-    directories: FxHashMap<SmolStr, Arc<Folder>>,
+    directories: PathMap<Folder>,
     pub modules: Arc<Modules>,
     routes: Arc<Routes>,
 }
@@ -59,12 +59,12 @@ impl Program {
             .into_iter()
             .filter_map(|it| Some((it.path, it.after?)));
         let by_directory = sources.into_group_map_by(|(path, _)| path::directory(path).into());
-        let folder = |(path, files)| (path, Arc::new(Folder::restored(files)));
+        let folder = |(path, files)| (path, Folder::restored(files));
 
-        let mut program = Self {
-            directories: by_directory.into_iter().map(folder).collect(),
-            ..Self::default()
-        };
+        let mut program = Self::default();
+        program
+            .directories
+            .extend(by_directory.into_iter().map(folder));
         program.update_modules(&modules);
         program.infer_root();
         program
@@ -217,8 +217,7 @@ impl Program {
         path: &str,
         changes: &[(&str, Option<Arc<SourceFile>>)],
     ) -> bool {
-        let folder = self.directories.remove(path);
-        let old = folder.as_deref().map(Folder::open);
+        let old = self.directory(path);
         let unchanged = |file: &&Arc<SourceFile>| {
             changes
                 .binary_search_by(|change| change.0.cmp(&file.path))
@@ -235,8 +234,7 @@ impl Program {
 
         let new = Directory::new(files, old);
         let changed = old.map(|it| &it.package) != new.as_ref().map(|it| &it.package);
-        self.directories
-            .extend(new.map(|directory| (path.into(), Arc::new(directory.into()))));
+        self.directories.set(path, new.map(Folder::from));
         changed
     }
 }

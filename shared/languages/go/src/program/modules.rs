@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ptr;
 use std::sync::Arc;
 
 use codewake_engine::path;
@@ -61,9 +62,10 @@ impl Modules {
 
     /// Whether every import means the same under both.
     pub fn same_layout(&self, other: &Self) -> bool {
-        self.inferred_root == other.inferred_root
-            && layout(&self.modules).eq(layout(&other.modules))
-            && layout(&self.workspaces).eq(layout(&other.workspaces))
+        ptr::eq(self, other)
+            || self.inferred_root == other.inferred_root
+                && layout(&self.modules).eq(layout(&other.modules))
+                && layout(&self.workspaces).eq(layout(&other.workspaces))
     }
 
     /// The module that holds a directory, and that module's directory.

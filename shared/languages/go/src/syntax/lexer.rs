@@ -236,7 +236,15 @@ impl<'a> Lexer<'a> {
 
 /// Any byte past ASCII counts as a letter: outside strings and comments, valid Go has no other.
 fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+    static IS_WORD_BYTE: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    IS_WORD_BYTE[usize::from(byte)]
 }
 
 fn has_only_letters(word: &[u8]) -> bool {
