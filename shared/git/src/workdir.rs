@@ -11,7 +11,7 @@ use crate::cleaning::{self, Cleaned};
 use crate::content::screen;
 use crate::sparse::LeftOut;
 use crate::tree::push_name;
-use crate::{GitError, MAX_DEPTH, MAX_FILE_BYTES, Mode, Repository, Result, opening};
+use crate::{GitError, MAX_DEPTH, MAX_FILE_BYTES, Mode, Repository, Result, opening, suspects};
 
 /// A path at which the checkout differs from `HEAD`.
 pub struct Edit {
@@ -61,11 +61,17 @@ impl Repository {
         let git = self.git();
         let root = git.workdir().ok_or(GitError::NoWorkingDirectory)?;
 
+        let index_file = git.path().join("index").metadata();
         let unreadable = match git
             .index()
             .and_then(|mut index| index.read(false).map(|()| index))
         {
-            Ok(index) => return compare(&git, root, &LeftOut::marked_in(&index)),
+            Ok(index) => {
+                let suspects = index_file
+                    .ok()
+                    .and_then(|file| suspects::of(root, &index, &file));
+                return compare(&git, root, &LeftOut::marked_in(&index), suspects);
+            }
             Err(error) => GitError::UnreadableIndex(error.message().to_owned()),
         };
 
@@ -79,7 +85,7 @@ impl Repository {
 
         let stand_in = opening::at(root)?;
         stand_in.set_index(&mut index)?;
-        compare(&stand_in, root, &left_out)
+        compare(&stand_in, root, &left_out, None)
     }
 }
 
@@ -94,10 +100,12 @@ fn staged_tree(git: &git2::Repository) -> Option<Oid> {
     git.index().ok()?.write_tree_to(&nowhere).ok()
 }
 
+/// It looks at the disk only at the `suspects`, if they are known.
 fn compare(
     git: &git2::Repository,
     root: &Path,
     left_out: &LeftOut,
+    suspects: Option<Vec<Vec<u8>>>,
 ) -> Result<(Option<Oid>, Vec<Edit>)> {
     let head = head_tree(git);
 
@@ -118,7 +126,13 @@ fn compare(
     let off_the_disk = |delta| edit_off_the_disk(root, &delta, left_out);
     let staged: Vec<Edit> = diff.deltas().filter_map(off_the_disk).collect();
 
-    diff.merge(&git.diff_index_to_workdir(None, Some(&mut options))?)?;
+    if suspects.as_ref().is_none_or(|paths| !paths.is_empty()) {
+        options.disable_pathspec_match(true);
+        for path in suspects.into_iter().flatten() {
+            options.pathspec(path)?;
+        }
+        diff.merge(&git.diff_index_to_workdir(None, Some(&mut options))?)?;
+    }
     let on_the_disk = diff
         .deltas()
         .filter_map(|delta| edit(root, &delta, left_out));

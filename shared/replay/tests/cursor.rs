@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
 
 use codewake_engine::facts::Facts;
 use codewake_engine::{Engine, Transition};
@@ -309,4 +310,62 @@ fn a_file_that_cannot_be_read_is_unknown_and_a_missing_tree_moves_nothing() {
         (cursor.tree(), cursor.engine().files().len()),
         (Some(head), 2)
     );
+}
+
+#[test]
+fn a_settled_checkout_has_the_edits_that_git_would_stage() {
+    let mut history = RandomHistory::new(3);
+    let root = history.grow(1).repo().path().to_owned();
+    // Files as old as the index are read whatever it says of them.
+    let backdate = |path: &str| {
+        let file = std::fs::File::options().write(true).open(root.join(path));
+        file.unwrap()
+            .set_modified(UNIX_EPOCH + Duration::from_secs(1 << 30))
+            .unwrap();
+    };
+    let write = |path: &str| {
+        std::fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
+        std::fs::write(root.join(path), format!("# {path}\n")).unwrap();
+        backdate(path);
+    };
+    let folders = ["a", "a.b", "a*", "[ab]", "!c", "gone", "flat"];
+    for (folder, number) in folders
+        .iter()
+        .flat_map(|it| (0..8).map(move |number| (it, number)))
+    {
+        write(&format!("{folder}/{number}.md"));
+    }
+    git(&root, &["add", "--all"]);
+    git(&root, &["commit", "-m", "Many files"]);
+    let repository = Repository::discover(&root).unwrap();
+    assert!(repository.uncommitted().unwrap().1.is_empty());
+
+    for folder in ["a", "a.b", "a*", "[ab]", "!c"] {
+        std::fs::write(root.join(folder).join("7.md"), "Edited.").unwrap();
+        write(&format!("{folder}/new/one.md"));
+    }
+    write("untracked/one.md");
+    write("a/é.md");
+    write("a/skipped/one.md");
+    std::fs::write(root.join("a/.gitignore"), "skipped\n").unwrap();
+    // Of the same size and age as the file that it replaces.
+    write("a/x.md");
+    std::fs::rename(root.join("a/x.md"), root.join("a/0.md")).unwrap();
+    std::fs::remove_dir_all(root.join("flat")).unwrap();
+    write("flat");
+
+    let edited = || {
+        let edits = repository.uncommitted().unwrap().1.into_iter();
+        Vec::from_iter(edits.map(|edit| edit.path))
+    };
+    assert_eq!(edited().len(), 5 * 2 + 4 + 8 + 1);
+    git(&root, &["rm", "-r", "gone"]);
+    let found = edited();
+
+    git(&root, &["add", "--all"]);
+    let staged = git(
+        &root,
+        &["diff", "--cached", "--name-only", "--no-renames", "-z"],
+    );
+    assert_eq!(found, Vec::from_iter(staged.split_terminator('\0')));
 }
