@@ -316,3 +316,47 @@ impl Lanes {
         id.stage == StageName::Delta && TIP_STAGES.iter().any(is_busy)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_batches_walk_the_halves_of_a_history() {
+        let (mut lanes, mut settings) = (Lanes::default(), Settings::default());
+        let stage = StageName::Delta;
+        settings.stages.get_mut(&stage).unwrap().max_messages = 1000;
+        let id = LaneId {
+            stage,
+            repo: RepoId::new("repo"),
+        };
+        lanes
+            .lane(id.clone())
+            .ready
+            .extend((0..9000).map(|number| Held {
+                stream: Stream::CommitsChanged,
+                message: Message {
+                    id: number.to_string(),
+                    payload: "".into(),
+                    tries: 0,
+                },
+                max_batch: usize::MAX,
+                abandon: None,
+            }));
+
+        let (mut running, mut starts, mut taken) = (VecDeque::new(), Vec::new(), 0);
+        loop {
+            while let Some(batch) = lanes.next_batch(stage, &settings, Instant::now()) {
+                starts.push(batch.held[0].message.id.clone());
+                taken += batch.held.len();
+                running.push_back(batch);
+            }
+            let Some(batch) = running.pop_front() else {
+                break;
+            };
+            lanes.lane(id.clone()).end(&batch);
+        }
+        assert_eq!(starts[..6], ["0", "5000", "1000", "6000", "2000", "7000"]);
+        assert_eq!(taken, 9000);
+    }
+}

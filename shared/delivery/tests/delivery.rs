@@ -84,7 +84,7 @@ impl Rig {
     /// Makes the delta stage take one batch at a time, so that the order of its calls is fixed.
     fn serial(mut self, max_messages: usize) -> Self {
         let limits = self.settings.stages.get_mut(&StageName::Delta).unwrap();
-        (limits.concurrency, limits.max_messages) = (1, max_messages);
+        (limits.concurrency, limits.per_repo, limits.max_messages) = (1, 1, max_messages);
         self
     }
 
