@@ -172,7 +172,8 @@ impl<'a> Inputs<'a> {
                 .collect();
             for file in program.files.iter() {
                 for specifier in &file.module.specifiers {
-                    let name = path::file_name(specifier.split('?').next().unwrap_or_default());
+                    let query = specifier.bytes().position(|byte| byte == b'?');
+                    let name = path::file_name(&specifier[..query.unwrap_or(specifier.len())]);
                     if let Some(importers) = importers.get_mut(name) {
                         let file = &file.path;
                         importers.push(Importer { file, specifier });

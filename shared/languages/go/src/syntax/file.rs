@@ -109,7 +109,7 @@ pub struct Decl {
     /// It does not parse, so little more than its name and lines is true.
     pub is_outlined: bool,
     pub outline: Outline,
-    /// A struct's fields or an interface's own methods, in order.
+    /// A struct's fields or an interface's own methods, in order. Empty in vendored code.
     pub members: Vec<Member>,
     /// A variable whose value takes a call, which runs when the package is loaded.
     pub runs_at_load: bool,

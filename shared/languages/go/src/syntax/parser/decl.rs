@@ -7,7 +7,7 @@ use smol_str::SmolStr;
 
 use super::outline::Mark;
 use super::values::Values;
-use super::{Parsed, Parser};
+use super::{Detail, Parsed, Parser};
 use crate::syntax::ast::{Expr, Header, Ident, Operator, Receiver, Suffix};
 use crate::syntax::token::{Keyword, Kind};
 use crate::syntax::{Decl, Outline, Placed};
@@ -149,7 +149,7 @@ impl<'a> Parser<'a> {
         let name = self.name()?;
         let header = self.mark();
 
-        self.members = Some(Vec::new());
+        self.members = (self.detail == Detail::Bodies).then(Vec::new);
         let (spec, definition) = self.type_spec()?;
         let members = self.members.take().unwrap_or_default();
 

@@ -209,3 +209,18 @@ fn a_module_file_gives_its_path_and_local_replacements() {
     );
     assert_eq!(module.directives, ["require b.com/x v1.0.0"]);
 }
+
+#[test]
+fn a_skipped_body_ends_where_a_parsed_one_does() {
+    let source = "package a\nfunc F() { s := \"}\\\"}\"; r := '}' // }\n/* }\n*/ if x /= 2; y { _ = `}\n` } }\nfunc G() {}\n";
+    for detail in [Detail::Headers, Detail::Bodies] {
+        let file = parse(source, detail, None);
+        assert_eq!(file.gaps.problems, []);
+        assert_eq!(Vec::from_iter(file.decls.iter().map(|it| it.line)), [2, 6]);
+
+        for open in ["{", "{ \"", "{ /* }", "{ `}"] {
+            let file = parse(&format!("package a\nfunc F() {open}"), detail, None);
+            assert_eq!(file.gaps.problems.len(), 1, "{open}");
+        }
+    }
+}

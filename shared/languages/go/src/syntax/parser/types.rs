@@ -106,7 +106,6 @@ impl<'a> Parser<'a> {
             let ty = parser.ty()?;
             let tag = parser.mark();
             let is_tagged = parser.eat(Kind::Literal(LiteralKind::String));
-            let tag_text = is_tagged.then(|| unquote_text(parser.text(parser.previous)));
 
             if outlined {
                 let embedded_name = ty.type_name().filter(|_| embedded).map(|ident| &ident.name);
@@ -114,11 +113,22 @@ impl<'a> Parser<'a> {
                     parser.add_member(name, embedded, [start, header, tag]);
                 }
             }
-            let tag = tag_text.map_or("", |text| parser.arena.alloc_str(&text));
+            let tag = if is_tagged {
+                parser.unquoted(parser.previous)
+            } else {
+                ""
+            };
             fields.push(Field { names, ty, tag });
             Ok(())
         })?;
         Ok(Expr::Struct(fields.into_bump_slice()))
+    }
+
+    fn unquoted(&self, literal: Token) -> &'a str {
+        match self.text(literal) {
+            text if text.contains(['\\', '\r']) => self.arena.alloc_str(&unquote_text(text)),
+            text => &text[1..text.len() - 1],
+        }
     }
 
     fn interface_type(&mut self) -> Parsed<Expr<'a>> {
