@@ -113,7 +113,7 @@ impl Artifact {
 
         Ok(Self {
             job: record().with_fields(job)?,
-            facts: codec::encode(facts)?,
+            facts: codec::encode_passing(facts)?,
             text: text.map(encode_text).transpose()?,
             published: Published::default(),
         })
@@ -140,7 +140,7 @@ impl RepoStore {
 
         if let Some(plan) = plan.filter(|_| !jobs.is_empty()) {
             for (job, place) in jobs.iter_mut().zip(self.put_facts(plan, &facts)?) {
-                job.body = codec::encode(&place)?;
+                job.body = codec::encode_passing(&place)?;
             }
         }
 
@@ -178,7 +178,8 @@ impl RepoStore {
 
     /// One answer for each id, in order. A run that has been merged or replaced has none.
     pub fn facts(&self, ids: &[ArtifactId]) -> Result<Vec<Option<Facts>>> {
-        let places: Vec<Option<FactsPlace>> = decode_bodies(self.get_all(ARTIFACTS, ids)?)?;
+        let places: Vec<Option<FactsPlace>> =
+            decode_bodies(self.get_all(ARTIFACTS, ids)?, codec::decode_passing)?;
         let keys = places.iter().flatten().map(|place| place.object.as_str());
         let keys = Vec::from_iter(BTreeSet::from_iter(keys));
         let objects = self.ports().objects.get_many(&keys)?;
@@ -198,7 +199,7 @@ impl RepoStore {
                 place
                     .as_ref()
                     .and_then(encoded)
-                    .map(codec::decode)
+                    .map(codec::decode_passing)
                     .transpose()
             })
             .collect()
@@ -206,7 +207,7 @@ impl RepoStore {
 
     /// One answer for each id, in order.
     pub fn chunks(&self, ids: &[ArtifactId]) -> Result<Vec<Option<ChunkedText>>> {
-        decode_bodies(self.get_all(CHUNKS, ids)?)
+        decode_bodies(self.get_all(CHUNKS, ids)?, codec::decode)
     }
 
     /// The text of each source or Markdown file of a snapshot, in order.
@@ -241,10 +242,11 @@ impl RepoStore {
     }
 }
 
-fn decode_bodies<T: serde::de::DeserializeOwned + Send>(
+fn decode_bodies<T: Send>(
     records: Vec<Option<Record>>,
+    decode: fn(&[u8]) -> Result<T>,
 ) -> Result<Vec<Option<T>>> {
-    let decode = |record: Option<Record>| record.map(|record| codec::decode(&record.body));
+    let decode = |record: Option<Record>| record.map(|record| decode(&record.body));
     records
         .into_par_iter()
         .map(|record| decode(record).transpose())

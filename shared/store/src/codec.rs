@@ -1,4 +1,5 @@
 //! The encodings of record bodies: zstd around postcard, or around JSON for the wire's own types.
+//! What lasts only for a run gets LZ4, which costs far less on a small body.
 
 use std::any::type_name;
 use std::cell::RefCell;
@@ -27,6 +28,20 @@ pub(crate) fn encode<T: Serialize + ?Sized>(value: &T) -> Result<Bytes> {
 /// `T` may be just the leading fields of what was encoded.
 pub(crate) fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
     postcard::from_bytes(&decompress(body)?).map_err(|cause| unreadable::<T>(cause))
+}
+
+pub(crate) fn encode_passing<T: Serialize>(value: &T) -> Result<Bytes> {
+    let bytes = postcard::to_stdvec(value).map_err(|cause| unwritable::<T>(cause))?;
+    Ok(lz4_flex::compress_prepend_size(&bytes)
+        .into_boxed_slice()
+        .into())
+}
+
+/// The caller has checked `body` against its checksum, since the size in it is trusted.
+pub(crate) fn decode_passing<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
+    let bytes =
+        lz4_flex::decompress_size_prepended(body).map_err(|cause| unreadable::<T>(cause))?;
+    postcard::from_bytes(&bytes).map_err(|cause| unreadable::<T>(cause))
 }
 
 pub(crate) fn encode_json<T: Serialize + ?Sized>(value: &T) -> Result<Bytes> {
