@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use git2::{DiffDelta, DiffOptions, FileMode, Index, ObjectType, Odb, Oid, Tree};
+use git2::{Diff, DiffDelta, DiffOptions, FileMode, Index, ObjectType, Odb, Oid, Tree};
 use rustc_hash::FxHashMap;
 
 use crate::cleaning::{self, Cleaned};
@@ -117,25 +117,32 @@ fn compare(
         .ignore_filemode(true)
         .ignore_submodules(true)
         .update_index(false);
-    let mut diff = match &head {
-        Some(head) if staged_tree(git) == Some(head.id()) => {
-            git.diff_tree_to_tree(None, None, Some(&mut options))?
-        }
-        _ => git.diff_tree_to_index(head.as_ref(), None, Some(&mut options))?,
-    };
+    let may_have_staged = head
+        .as_ref()
+        .is_none_or(|head| staged_tree(git) != Some(head.id()));
+    let mut diff = may_have_staged
+        .then(|| git.diff_tree_to_index(head.as_ref(), None, Some(&mut options)))
+        .transpose()?;
     let off_the_disk = |delta| edit_off_the_disk(root, &delta, left_out);
-    let staged: Vec<Edit> = diff.deltas().filter_map(off_the_disk).collect();
+    let staged: Vec<Edit> = diff
+        .iter()
+        .flat_map(Diff::deltas)
+        .filter_map(off_the_disk)
+        .collect();
 
     if suspects.as_ref().is_none_or(|paths| !paths.is_empty()) {
         options.disable_pathspec_match(true);
         for path in suspects.into_iter().flatten() {
             options.pathspec(path)?;
         }
-        diff.merge(&git.diff_index_to_workdir(None, Some(&mut options))?)?;
+        let unstaged = git.diff_index_to_workdir(None, Some(&mut options))?;
+        match &mut diff {
+            Some(diff) => diff.merge(&unstaged)?,
+            None => diff = Some(unstaged),
+        }
     }
-    let on_the_disk = diff
-        .deltas()
-        .filter_map(|delta| edit(root, &delta, left_out));
+    let deltas = diff.iter().flat_map(Diff::deltas);
+    let on_the_disk = deltas.filter_map(|delta| edit(root, &delta, left_out));
 
     let mut edits: Vec<Edit> = on_the_disk.chain(staged).collect();
     edits.sort_by(|left, right| left.path.cmp(&right.path));

@@ -314,6 +314,12 @@ fn a_file_that_cannot_be_read_is_unknown_and_a_missing_tree_moves_nothing() {
 
 #[test]
 fn a_settled_checkout_has_the_edits_that_git_would_stage() {
+    for ignores_case in ["false", "true"] {
+        edit_a_settled_checkout(ignores_case);
+    }
+}
+
+fn edit_a_settled_checkout(ignores_case: &str) {
     let mut history = RandomHistory::new(3);
     let root = history.grow(1).repo().path().to_owned();
     // Files as old as the index are read whatever it says of them.
@@ -328,7 +334,8 @@ fn a_settled_checkout_has_the_edits_that_git_would_stage() {
         std::fs::write(root.join(path), format!("# {path}\n")).unwrap();
         backdate(path);
     };
-    let folders = ["a", "a.b", "a*", "[ab]", "!c", "gone", "flat"];
+    git(&root, &["config", "core.ignorecase", ignores_case]);
+    let folders = ["a", "B", "a.b", "a*", "[ab]", "!c", "gone", "flat"];
     for (folder, number) in folders
         .iter()
         .flat_map(|it| (0..8).map(move |number| (it, number)))
@@ -340,7 +347,7 @@ fn a_settled_checkout_has_the_edits_that_git_would_stage() {
     let repository = Repository::discover(&root).unwrap();
     assert!(repository.uncommitted().unwrap().1.is_empty());
 
-    for folder in ["a", "a.b", "a*", "[ab]", "!c"] {
+    for folder in ["a", "B", "a.b", "a*", "[ab]", "!c"] {
         std::fs::write(root.join(folder).join("7.md"), "Edited.").unwrap();
         write(&format!("{folder}/new/one.md"));
     }
@@ -358,7 +365,7 @@ fn a_settled_checkout_has_the_edits_that_git_would_stage() {
         let edits = repository.uncommitted().unwrap().1.into_iter();
         Vec::from_iter(edits.map(|edit| edit.path))
     };
-    assert_eq!(edited().len(), 5 * 2 + 4 + 8 + 1);
+    assert_eq!(edited().len(), 6 * 2 + 4 + 8 + 1);
     git(&root, &["rm", "-r", "gone"]);
     let found = edited();
 

@@ -20,7 +20,6 @@ use std::sync::Arc;
 use codewake_contracts::graph::NodeKind;
 use document::Document;
 use index::{Index, Lookups};
-
 use links::{LinkResolver, OWN_NAMES};
 pub use loose_end::LooseEnd;
 use nodes::DocPage;

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 

@@ -9,7 +9,6 @@ use codewake_contracts::graph::NodeKind;
 use codewake_engine::graph::{Edge, Key, Relation, Symbol};
 use codewake_engine::link::LinkedNode;
 use codewake_engine::work;
-
 use serde::{Deserialize, Serialize};
 
 use super::conformance::{Conformance, Contract, End, Offer};
@@ -17,7 +16,6 @@ use super::keys::Keys;
 use super::nodes::named_members;
 use super::{Links, implements};
 use crate::check::Checker;
-
 use crate::lookup;
 use crate::program::{DeclRef, Program};
 use crate::types::{Package, Type};

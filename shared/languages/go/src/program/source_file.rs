@@ -5,7 +5,6 @@ use std::sync::Arc;
 use bumpalo::Bump;
 use codewake_engine::facts::Facts;
 use codewake_engine::path;
-
 use smol_str::SmolStr;
 
 use super::Build;

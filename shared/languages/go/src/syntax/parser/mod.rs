@@ -16,7 +16,6 @@ mod values;
 use bumpalo::Bump;
 use codewake_engine::facts::{Problem, ProblemKind};
 use outline::Transcript;
-
 pub use source_file::parse;
 
 use super::ast::Ident;

@@ -23,7 +23,6 @@ pub(super) struct Transcript {
     bytes: Vec<u8>,
     /// The same without identifiers.
     nameless: Vec<u8>,
-
     /// A `,` or `;` that counts only if no closing bracket follows.
     separator: Option<u8>,
 }
