@@ -14,8 +14,10 @@ use rayon::prelude::*;
 
 use self::parse::{Parsed, parse};
 
-/// Files that are stored together. One thread's write overlaps the others' parsing.
-const SLICE: usize = 128;
+/// A batch is stored in slices, so that one thread's write overlaps the others' parsing. They are
+/// few, because each waits for a disk or for S3.
+const MAX_SLICES: usize = 4;
+const MIN_SLICE_FILES: usize = 128;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ParseFile;
@@ -44,7 +46,7 @@ impl Stage for ParseFile {
             }
 
             let slices: Vec<_> = files
-                .par_chunks(SLICE)
+                .par_chunks(files.len().div_ceil(MAX_SLICES).max(MIN_SLICE_FILES))
                 .map(|slice| batch.process(plan.as_deref(), slice))
                 .collect();
 
