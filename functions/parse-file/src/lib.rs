@@ -14,10 +14,8 @@ use rayon::prelude::*;
 
 use self::parse::{Parsed, parse};
 
-/// A batch is stored in slices, so that one thread's write overlaps the others' parsing. They are
-/// few, because each waits for a disk or for S3.
-const MAX_SLICES: usize = 4;
-const MIN_SLICE_FILES: usize = 128;
+/// Files that are stored together. One thread's write overlaps the others' parsing.
+const SLICE: usize = 128;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ParseFile;
@@ -46,7 +44,7 @@ impl Stage for ParseFile {
             }
 
             let slices: Vec<_> = files
-                .par_chunks(files.len().div_ceil(MAX_SLICES).max(MIN_SLICE_FILES))
+                .par_chunks(SLICE)
                 .map(|slice| batch.process(plan.as_deref(), slice))
                 .collect();
 
