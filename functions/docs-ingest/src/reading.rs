@@ -61,8 +61,7 @@ pub(crate) fn read(
     let copies = copies.transpose()?.unwrap_or_default();
 
     Ok(Reading {
-        artifact: Artifact::new(&job, &Facts::document(outline), Some(&chunked))?
-            .with_copies(copies),
+        artifact: Artifact::parsed(&job, &Facts::document(outline), &chunked)?.with_copies(copies),
         event: document.as_ref().map(|document| announce(&job, document)),
         document: document.map(|document| (document, chunked.text)),
         receipt: receipt(job),
@@ -98,10 +97,10 @@ fn pass_over(file: &FileChanged, reason: Skipped, is_wanted: bool) -> Result<Rea
     let diagnostics = Vec::from_iter(is_wanted.then(|| reason.diagnostic(&file.file_path)));
     let job = ParseJob::new(&file.subject, &file.file_path, outcome, diagnostics);
     let report =
-        || ParserDiagnosticsReady::new(&job.subject, job.job_id.clone(), job.diagnostics.clone());
+        || ParserDiagnosticsReady::new(&job.subject, job.job_id(), job.diagnostics.clone());
 
     Ok(Reading {
-        artifact: Artifact::new(&job, &Facts::Unreadable, None)?,
+        artifact: Artifact::passed_over(&job)?,
         document: None,
         event: is_wanted.then(|| report().into()),
         receipt: receipt(job),
@@ -109,7 +108,7 @@ fn pass_over(file: &FileChanged, reason: Skipped, is_wanted: bool) -> Result<Rea
 }
 
 fn announce(job: &ParseJob, document: &Document) -> Event {
-    let uri = records::uri(records::DOCUMENTS, &job.artifact_id);
+    let uri = records::uri(records::DOCUMENTS, job.artifact_id());
     let event = DocsParsedReady {
         title: Some(document.title.clone()),
         section_count: Some(document.section_count as u64),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use codewake_contracts::{ArtifactId, ChangeType, FileKind, SnapshotId};
+use codewake_contracts::{ChangeType, FileKind, SnapshotId};
 use codewake_engine::facts::Facts;
 use codewake_engine::image::Image;
 use codewake_engine::{Change, Engine};
@@ -14,9 +14,6 @@ use codewake_store::{
     FileOutcome, FileReceipt, FileWork, RepoStore, Route, RunPlan, StoredSnapshot, WarmEngine,
     WarmEngines,
 };
-
-/// Artifacts whose encoded bodies are in memory together.
-const SLICE: usize = 2048;
 
 /// A run whose every file has a receipt.
 pub(crate) struct Merge<'a> {
@@ -114,25 +111,22 @@ impl<'a> Merge<'a> {
     }
 
     fn stored_facts(&self, wanted: &[Wanted<Option<FileOutcome>>]) -> Result<Vec<Option<Facts>>> {
-        let snapshot = self.plan.snapshot_id();
-        let is_parsed = |file: &Wanted<_>| *file.source == Some(FileOutcome::Parsed);
-        let mut facts = Vec::with_capacity(wanted.len());
+        let is_parsed = |file: &&Wanted<_>| *file.source == Some(FileOutcome::Parsed);
+        let parsed: Vec<_> = wanted
+            .iter()
+            .filter(is_parsed)
+            .map(|file| file.path)
+            .collect();
+        let mut stored = self.repo.facts(self.plan, &parsed)?.into_iter();
 
-        for files in wanted.chunks(SLICE) {
-            let parsed = files.iter().filter(|file| is_parsed(file));
-            let ids: Vec<_> = parsed
-                .map(|file| ArtifactId::of_file(snapshot, file.path))
-                .collect();
-            let mut stored = self.repo.facts(&ids)?.into_iter();
-
-            for file in files {
-                let lost =
-                    || Error::Failed(format!("the facts of {} in {snapshot} are gone", file.path));
-                let next = || stored.next().flatten().ok_or_else(lost);
-                facts.push(is_parsed(file).then(next).transpose()?);
+        let next = |file| {
+            if is_parsed(&file) {
+                stored.next()
+            } else {
+                None
             }
-        }
-        Ok(facts)
+        };
+        Ok(wanted.iter().map(next).collect())
     }
 
     fn store(&self, engine: &mut Engine) -> Result<StoredSnapshot> {

@@ -2,7 +2,7 @@
 
 use codewake_contracts::events::{ChunkRef, FileChanged};
 use codewake_contracts::{ChunkId, Diagnostic};
-use codewake_engine::facts::{Chunk, Facts, Problem, decode};
+use codewake_engine::facts::{Chunk, Problem, decode};
 use codewake_git::{Content, Skipped};
 use codewake_languages::Reader;
 use codewake_ports::Result;
@@ -46,7 +46,7 @@ pub(crate) fn parse(
 
     let copies = repo.published_chunks(&job, &file.language, &text)?;
     Ok(Parsed {
-        artifact: Some(Artifact::new(&job, &facts, Some(&text))?.with_copies(copies)),
+        artifact: Some(Artifact::parsed(&job, &facts, &text)?.with_copies(copies)),
         job,
         chunks: text.chunks,
     })
@@ -61,7 +61,7 @@ fn pass_over(file: &FileChanged, reason: Skipped) -> Result<Parsed> {
     let job = ParseJob::new(&file.subject, path, outcome, vec![reason.diagnostic(path)]);
 
     Ok(Parsed {
-        artifact: Some(Artifact::new(&job, &Facts::Unreadable, None)?),
+        artifact: Some(Artifact::passed_over(&job)?),
         job,
         chunks: Vec::new(),
     })

@@ -1,30 +1,22 @@
-//! What a run read from each file: its facts, and for source code its text and chunks.
+//! What a run read from each file: how that went, and its text and chunks.
 //!
 //! The records are keyed by [`ArtifactId`], which names the run. A later snapshot shares them through
 //! its manifest, so one that no manifest names will never be needed again.
-//!
-//! Facts are only on their way to fan-in, whose engine saves them. So they travel in objects that no
-//! snapshot names, which the run's pruning deletes.
-
-use std::collections::BTreeSet;
-use std::mem;
-use std::ops::Range;
 
 use codewake_contracts::events::ChunkRef;
 use codewake_contracts::{ArtifactId, Diagnostic, JobId, Subject};
 use codewake_engine::facts::Facts;
-use codewake_ports::{Bytes, Error, Record, Result, Write, content_name, is_named_for};
-use rayon::prelude::*;
+use codewake_ports::{Error, Record, Result, Write};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::collections::{ARTIFACTS, CHUNKS};
+use crate::facts::Parcel;
 use crate::{FileOutcome, Manifest, ManifestFile, Published, RepoStore, RunPlan, codec};
 
 /// The reading of one file for one snapshot.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ParseJob {
-    pub job_id: JobId,
-    pub artifact_id: ArtifactId,
     #[serde(flatten)]
     pub subject: Subject,
     pub file_path: String,
@@ -40,13 +32,19 @@ impl ParseJob {
         diagnostics: Vec<Diagnostic>,
     ) -> Self {
         Self {
-            job_id: JobId::of_file(&subject.snapshot_id, file_path),
-            artifact_id: ArtifactId::of_file(&subject.snapshot_id, file_path),
             subject: subject.clone(),
             file_path: file_path.to_owned(),
             outcome,
             diagnostics,
         }
+    }
+
+    pub fn job_id(&self) -> JobId {
+        JobId::of_file(&self.subject.snapshot_id, &self.file_path)
+    }
+
+    pub fn artifact_id(&self) -> ArtifactId {
+        ArtifactId::of_file(&self.subject.snapshot_id, &self.file_path)
     }
 }
 
@@ -76,45 +74,26 @@ impl ChunkedText {
 /// A job's records, encoded, so that the thread that parsed a file can drop its facts at once.
 pub struct Artifact {
     job: Record,
-    facts: Bytes,
+    facts: Option<Parcel>,
     text: Option<Record>,
     published: Published,
 }
 
-/// The body of a job's record: where its facts lie until its run is merged.
-#[derive(Serialize, Deserialize)]
-struct FactsPlace {
-    object: String,
-    bytes: Range<usize>,
-}
-
-#[derive(Serialize)]
-struct ChunkFields<'a> {
-    #[serde(flatten)]
-    subject: &'a Subject,
-    file_path: &'a str,
-    chunk_count: usize,
-}
-
 impl Artifact {
-    /// A file that was passed over has [`Facts::Unreadable`] and no text.
-    pub fn new(job: &ParseJob, facts: &Facts, text: Option<&ChunkedText>) -> Result<Self> {
-        let record = || Record::new(job.artifact_id.as_str());
-        let encode_text = |text: &ChunkedText| -> Result<Record> {
-            let fields = ChunkFields {
-                subject: &job.subject,
-                file_path: &job.file_path,
-                chunk_count: text.chunks.len(),
-            };
-            Ok(record()
-                .with_fields(&fields)?
-                .with_body(codec::encode(text)?))
-        };
-
+    pub fn parsed(job: &ParseJob, facts: &Facts, text: &ChunkedText) -> Result<Self> {
+        let bare = Self::passed_over(job)?;
         Ok(Self {
-            job: record().with_fields(job)?,
-            facts: codec::encode_passing(facts)?,
-            text: text.map(encode_text).transpose()?,
+            facts: Some(Parcel::new(&job.file_path, facts)?),
+            text: Some(Record::new(&bare.job.key).with_body(codec::encode(text)?)),
+            ..bare
+        })
+    }
+
+    pub fn passed_over(job: &ParseJob) -> Result<Self> {
+        Ok(Self {
+            job: Record::new(job.artifact_id().as_str()).with_fields(job)?,
+            facts: None,
+            text: None,
             published: Published::default(),
         })
     }
@@ -132,16 +111,14 @@ impl RepoStore {
         plan: Option<&RunPlan>,
         artifacts: impl IntoIterator<Item = Artifact>,
     ) -> Result<()> {
-        let (mut jobs, facts, texts, published): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = artifacts
+        let (jobs, facts, texts, published): (Vec<_>, Vec<_>, Vec<_>, Vec<_>) = artifacts
             .into_iter()
             .map(|it| (it.job, it.facts, it.text, it.published))
             .collect();
         self.publish(published)?;
 
-        if let Some(plan) = plan.filter(|_| !jobs.is_empty()) {
-            for (job, place) in jobs.iter_mut().zip(self.put_facts(plan, &facts)?) {
-                job.body = codec::encode_passing(&place)?;
-            }
+        if let Some(plan) = plan {
+            self.put_facts(plan, &Vec::from_iter(facts.into_iter().flatten()))?;
         }
 
         // A job's record goes last, so that it vouches for all the rest.
@@ -150,21 +127,6 @@ impl RepoStore {
             .flatten()
             .map(|text| Write::Put(CHUNKS, text));
         self.write(texts.chain(jobs.into_iter().map(|job| Write::Put(ARTIFACTS, job))))
-    }
-
-    fn put_facts(&self, plan: &RunPlan, facts: &[Bytes]) -> Result<Vec<FactsPlace>> {
-        let content = Bytes::from(facts.concat());
-        let object = plan.object_key(&format!("facts/{}", content_name(&content)));
-        self.ports().objects.put(&object, content)?;
-
-        let places = facts.iter().scan(0, |end, encoded| {
-            let start = mem::replace(end, *end + encoded.len());
-            Some(FactsPlace {
-                object: object.clone(),
-                bytes: start..*end,
-            })
-        });
-        Ok(places.collect())
     }
 
     /// One answer for each id, in order.
@@ -176,38 +138,9 @@ impl RepoStore {
             .collect()
     }
 
-    /// One answer for each id, in order. A run that has been merged or replaced has none.
-    pub fn facts(&self, ids: &[ArtifactId]) -> Result<Vec<Option<Facts>>> {
-        let places: Vec<Option<FactsPlace>> =
-            decode_bodies(self.get_all(ARTIFACTS, ids)?, codec::decode_passing)?;
-        let keys = places.iter().flatten().map(|place| place.object.as_str());
-        let keys = Vec::from_iter(BTreeSet::from_iter(keys));
-        let objects = self.ports().objects.get_many(&keys)?;
-
-        for (key, content) in keys.iter().zip(&objects) {
-            if content.as_ref().is_some_and(|it| !is_named_for(key, it)) {
-                return Err(self.damaged(key));
-            }
-        }
-
-        let encoded = |place: &FactsPlace| {
-            let object = objects[keys.binary_search(&place.object.as_str()).ok()?].as_ref()?;
-            object.get(place.bytes.clone())
-        };
-        (places.par_iter())
-            .map(|place| {
-                place
-                    .as_ref()
-                    .and_then(encoded)
-                    .map(codec::decode_passing)
-                    .transpose()
-            })
-            .collect()
-    }
-
     /// One answer for each id, in order.
     pub fn chunks(&self, ids: &[ArtifactId]) -> Result<Vec<Option<ChunkedText>>> {
-        decode_bodies(self.get_all(CHUNKS, ids)?, codec::decode)
+        decode_bodies(self.get_all(CHUNKS, ids)?)
     }
 
     /// The text of each source or Markdown file of a snapshot, in order.
@@ -226,10 +159,7 @@ impl RepoStore {
         }
 
         // The text is the first field of a `ChunkedText`, so its chunks need not be decoded.
-        let decode = |record: Option<Record>| record.map(|record| codec::decode(&record.body));
-        (records.into_iter())
-            .map(|record| decode(record).transpose())
-            .collect()
+        decode_bodies(records)
     }
 
     /// Whether any of these files was read, and so had its text stored. Its job is deleted first.
@@ -242,13 +172,10 @@ impl RepoStore {
     }
 }
 
-fn decode_bodies<T: Send>(
-    records: Vec<Option<Record>>,
-    decode: fn(&[u8]) -> Result<T>,
-) -> Result<Vec<Option<T>>> {
-    let decode = |record: Option<Record>| record.map(|record| decode(&record.body));
+fn decode_bodies<T: DeserializeOwned>(records: Vec<Option<Record>>) -> Result<Vec<Option<T>>> {
+    let decode = |record: Option<Record>| record.map(|record| codec::decode(&record.body));
     records
-        .into_par_iter()
+        .into_iter()
         .map(|record| decode(record).transpose())
         .collect()
 }

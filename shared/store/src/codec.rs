@@ -1,5 +1,4 @@
 //! The encodings of record bodies: zstd around postcard, or around JSON for the wire's own types.
-//! What lasts only for a run gets LZ4, which costs far less on a small body.
 
 use std::any::type_name;
 use std::cell::RefCell;
@@ -22,34 +21,28 @@ thread_local! {
 }
 
 pub(crate) fn encode<T: Serialize + ?Sized>(value: &T) -> Result<Bytes> {
-    compress(&postcard::to_stdvec(value).map_err(|cause| unwritable::<T>(cause))?)
+    compress(&encode_plain(value)?)
 }
 
 /// `T` may be just the leading fields of what was encoded.
 pub(crate) fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
-    postcard::from_bytes(&decompress(body)?).map_err(|cause| unreadable::<T>(cause))
+    decode_plain(&decompress(body)?)
 }
 
-pub(crate) fn encode_passing<T: Serialize>(value: &T) -> Result<Bytes> {
-    let bytes = postcard::to_stdvec(value).map_err(|cause| unwritable::<T>(cause))?;
-    Ok(lz4_flex::compress_prepend_size(&bytes)
-        .into_boxed_slice()
-        .into())
+pub(crate) fn encode_plain<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>> {
+    postcard::to_stdvec(value).map_err(unwritable::<T>)
 }
 
-/// The caller has checked `body` against its checksum, since the size in it is trusted.
-pub(crate) fn decode_passing<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
-    let bytes =
-        lz4_flex::decompress_size_prepended(body).map_err(|cause| unreadable::<T>(cause))?;
-    postcard::from_bytes(&bytes).map_err(|cause| unreadable::<T>(cause))
+pub(crate) fn decode_plain<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+    postcard::from_bytes(bytes).map_err(unreadable::<T>)
 }
 
 pub(crate) fn encode_json<T: Serialize + ?Sized>(value: &T) -> Result<Bytes> {
-    compress(&serde_json::to_vec(value).map_err(|cause| unwritable::<T>(cause))?)
+    compress(&serde_json::to_vec(value).map_err(unwritable::<T>)?)
 }
 
 pub(crate) fn decode_json<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
-    serde_json::from_slice(&decompress(body)?).map_err(|cause| unreadable::<T>(cause))
+    serde_json::from_slice(&decompress(body)?).map_err(unreadable::<T>)
 }
 
 pub(crate) fn compress(bytes: &[u8]) -> Result<Bytes> {
@@ -76,7 +69,7 @@ fn unwritable<T: ?Sized>(cause: impl Display) -> Error {
     Error::failed(format_args!("cannot encode a {}", type_name::<T>()), cause)
 }
 
-fn unreadable<T>(cause: impl Display) -> Error {
+pub(crate) fn unreadable<T>(cause: impl Display) -> Error {
     Error::failed(
         format_args!("a stored {} is damaged", type_name::<T>()),
         cause,

@@ -16,6 +16,7 @@ mod collections;
 mod commits;
 mod crashes;
 mod diagnostics;
+mod facts;
 mod forget;
 mod gc;
 mod health;
@@ -39,6 +40,7 @@ mod store;
 mod syncs;
 mod warm;
 mod work;
+mod work_list;
 
 pub use artifacts::{Artifact, ChunkedText, ParseJob};
 pub use audience::Viewer;

@@ -41,7 +41,6 @@ pub enum Route {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileWork {
     /// As it is now, or as it was if it is deleted.
-    #[serde(flatten)]
     pub file: TreeFile,
     pub change: ChangeType,
     pub old_path: Option<String>,

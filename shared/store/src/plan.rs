@@ -3,19 +3,19 @@
 use std::collections::BTreeMap;
 
 use codewake_contracts::{
-    ChangeType, CommitSha, Diagnostic, FileKind, SnapshotId, Subject, TraceId, path_digest,
+    ChangeType, CommitSha, Diagnostic, FileKind, SnapshotId, Subject, TraceId,
 };
 use codewake_ports::{Record, Result, Write};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::collections::{MANIFESTS, PLANS, WORK_LISTS};
+use crate::collections::{MANIFESTS, PLANS};
 use crate::lease::lost;
 use crate::manifest::Repeat;
 use crate::work::Active;
 use crate::{
     FileWork, LanguagesUsed, Lease, Manifest, RepoStore, Route, SyncState, Target, Tip, TreeFile,
-    codec,
+    codec, work_list,
 };
 
 /// What sync found at a source's tip.
@@ -204,28 +204,6 @@ impl RepoStore {
             .map_or(Standing::Past, |plan| Standing::Open(Box::new(plan))))
     }
 
-    /// A run's whole work list, by path.
-    pub fn work_list(&self, snapshot: &SnapshotId) -> Result<Vec<FileWork>> {
-        let records = self.outlines(WORK_LISTS, &run_prefix(snapshot))?;
-        let mut work: Vec<FileWork> = records.iter().map(Record::decode).collect::<Result<_>>()?;
-
-        work.sort_by(|left, right| left.file.path.cmp(&right.file.path));
-        Ok(work)
-    }
-
-    /// The row for each path, in order, if the work list has one.
-    pub fn file_work(
-        &self,
-        snapshot: &SnapshotId,
-        paths: &[&str],
-    ) -> Result<Vec<Option<FileWork>>> {
-        let records = self.get_all(WORK_LISTS, paths.iter().map(|path| row_key(snapshot, path)))?;
-        records
-            .iter()
-            .map(|record| record.as_ref().map(Record::decode).transpose())
-            .collect()
-    }
-
     pub(crate) fn backlog(&self, snapshot: &SnapshotId) -> Result<Backlog> {
         codec::decode_json(&self.body_for(PLANS, snapshot)?)
     }
@@ -269,10 +247,7 @@ impl RepoStore {
                     .with_body(codec::encode(manifest)?),
             ),
         ];
-        for row in work {
-            let record = Record::new(row_key(snapshot, &row.file.path)).with_fields(row)?;
-            writes.push(Write::Put(WORK_LISTS, record));
-        }
+        writes.extend(work_list::pages(snapshot, work)?);
         self.write(writes)
     }
 
@@ -300,10 +275,6 @@ impl RepoStore {
 /// What the keys of a run's work list and receipts start with.
 pub(crate) fn run_prefix(snapshot: &SnapshotId) -> String {
     format!("{snapshot}/")
-}
-
-fn row_key(snapshot: &SnapshotId, path: &str) -> String {
-    run_prefix(snapshot) + &path_digest(path)
 }
 
 fn skipped_languages(work: &[FileWork]) -> BTreeMap<String, u64> {

@@ -88,7 +88,7 @@ impl RepoStore {
 
     fn record_request(&self, source: &Source, token: &TraceId) -> Result<()> {
         let audience = &source.work.queued_for;
-        let is_queued = source.work.queued.as_ref() == Some(token);
+        let is_queued = source.work.has_queued(token);
         if self
             .recorded_sync(token)?
             .is_none_or(|sync| is_queued && sync.audience != *audience)

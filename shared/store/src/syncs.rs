@@ -90,7 +90,7 @@ impl RepoStore {
             .filter(|source| source.work.has_in_flight(token))
         {
             Some(Source { work, .. }) => Ok(Some(SyncRecord {
-                audience: match work.queued.as_ref() == Some(token) {
+                audience: match work.has_queued(token) {
                     true => work.queued_for,
                     false => work.running_for,
                 },

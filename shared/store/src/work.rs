@@ -60,8 +60,12 @@ impl Work {
             .or(self.active.as_ref().map(|run| &run.token))
     }
 
+    pub(crate) fn has_queued(&self, token: &TraceId) -> bool {
+        self.queued.as_ref() == Some(token)
+    }
+
     pub(crate) fn has_in_flight(&self, token: &TraceId) -> bool {
-        [self.queued.as_ref(), self.running()].contains(&Some(token))
+        self.has_queued(token) || self.running() == Some(token)
     }
 
     pub(crate) fn leaseholder(&self) -> Option<&TraceId> {

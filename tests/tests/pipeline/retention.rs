@@ -6,7 +6,7 @@ use codewake_contracts::{RunStatus, StageName};
 use codewake_delivery::{Settings, Until};
 use codewake_pipeline::{Backend, Request};
 use codewake_ports::watch::{Counter, Watcher};
-use codewake_ports::{Collection, Ports, Record};
+use codewake_ports::{Collection, Context, Ports, Record, Result, Stage};
 use codewake_store::{Collected, FORMAT_VERSION, History, RepoStore};
 use codewake_tests::{RandomHistory, TestRepo};
 use jiff::Timestamp;
@@ -15,7 +15,7 @@ use serde_json::json;
 use crate::countdown::Countdown;
 use crate::home::{Home, assert_same, repo_id, request};
 use crate::project::{rearrange, small_project};
-use crate::sabotage::sync_with;
+use crate::sabotage::{Sabotage, sync_with};
 
 fn gc(home: &Home, checkout: &TestRepo) -> Collected {
     let backend = home.open();
@@ -98,6 +98,42 @@ fn the_sync_after_a_cold_one_drops_its_work_list_unread() {
 }
 
 #[test]
+fn a_long_work_list_takes_few_records_and_has_a_row_for_each_changed_path() {
+    let checkout = small_project();
+    checkout
+        .write("assets/0600.gone", "gone")
+        .commit("Add an asset");
+    let home = Home::of(&checkout);
+
+    let mut paths: Vec<_> = (0..1200)
+        .map(|number| format!("assets/{number:04}.txt"))
+        .collect();
+    for path in &paths {
+        checkout.write(path, "");
+    }
+    checkout
+        .remove("assets/0600.gone")
+        .commit("Replace the asset");
+    home.index(&checkout);
+
+    let repo = home.repo(&checkout);
+    let snapshot = repo.head().unwrap().unwrap().snapshot_id;
+    let pages = repo.ports().records.count(Collection("snapshot_files"), "");
+    assert_eq!(pages.unwrap(), 3);
+
+    paths.push("assets/0600.gone".to_owned());
+    let unchanged = ["a", "assets/0600", "main.go"];
+    let asked: Vec<_> = paths.iter().map(String::as_str).chain(unchanged).collect();
+    let rows = repo.file_work(&snapshot, &asked).unwrap();
+    let found: Vec<_> = rows
+        .into_iter()
+        .flatten()
+        .map(|row| row.file.path)
+        .collect();
+    assert_eq!(found, paths);
+}
+
+#[test]
 fn a_commit_that_gc_dropped_is_analysed_again_if_it_comes_back() {
     let checkout = small_project();
     rearrange(&checkout);
@@ -156,7 +192,7 @@ struct Forgetter {
 }
 
 impl Watcher for Forgetter {
-    fn after(&self, call: &'static str, _bytes: usize) -> codewake_ports::Result<()> {
+    fn after(&self, call: &'static str, _bytes: usize) -> Result<()> {
         let writes = ["write", "swap", "put", "append"];
         if !writes.iter().any(|verb| call.ends_with(verb)) {
             return Ok(());
@@ -246,25 +282,46 @@ fn a_newer_format_is_refused_by_name() {
 
 #[test]
 fn facts_are_checked_on_their_way_to_fan_in_and_not_kept_after() {
+    // Every file's facts would still decode, so only a checksum can tell.
+    assert_survives(|stage, context, events| {
+        let objects = &context.ports.objects;
+        for key in facts_awaiting(stage, context)? {
+            let content = objects.get(&key)?.unwrap();
+            objects.put(&key, [&content[..], b"?"].concat().into())?;
+        }
+        stage.handle(context, events)
+    });
+}
+
+#[test]
+fn facts_that_are_lost_on_their_way_to_fan_in_are_read_again() {
+    assert_survives(|stage, context, events| {
+        for key in facts_awaiting(stage, context)? {
+            context.ports.objects.delete(&[&key])?;
+        }
+        stage.handle(context, events)
+    });
+}
+
+/// The objects of the second run's facts, if fan-in is about to read them.
+fn facts_awaiting(stage: &dyn Stage, context: &Context) -> Result<Vec<String>> {
+    if stage.name() != StageName::FanIn {
+        return Ok(Vec::new());
+    }
+    let objects = context.ports.objects.list("snapshots/2/facts/")?;
+    Ok(objects.into_iter().map(|object| object.key).collect())
+}
+
+fn assert_survives(sabotage: Sabotage) {
     let checkout = small_project();
     let home = Home::of(&checkout);
     rearrange(&checkout);
 
-    // Every file's facts would still decode, so only a checksum can tell.
-    sync_with(&home, &checkout, |stage, context, events| {
-        let objects = &context.ports.objects;
-        if stage.name() == StageName::FanIn {
-            for object in objects.list("snapshots/2/facts/")? {
-                let content = objects.get(&object.key)?.unwrap();
-                objects.put(&object.key, [&content[..], b"?"].concat().into())?;
-            }
-        }
-        stage.handle(context, events)
-    });
-    home.index(&checkout);
-
+    sync_with(&home, &checkout, sabotage);
     let repo = home.repo(&checkout);
     assert!(repo.head().unwrap().unwrap().generation > 2);
+
+    home.index(&checkout);
     let stored = repo.ports().objects.list("").unwrap();
     assert!(stored.iter().all(|it| !it.key.contains("/facts/")));
     home.assert_as_cold(&checkout, "after the damage");

@@ -40,8 +40,8 @@ struct JobBody {
 impl From<ParseJob> for JobBody {
     fn from(job: ParseJob) -> Self {
         Self {
-            job_id: job.job_id,
-            artifact_id: job.artifact_id,
+            job_id: job.job_id(),
+            artifact_id: job.artifact_id(),
             repo_id: job.subject.repo_id,
             snapshot_id: job.subject.snapshot_id,
             commit_sha: job.subject.commit_sha,
@@ -160,14 +160,10 @@ async fn get_parse_job(caller: Caller, job_id: Ids<String>) -> Result<Json<JobBo
 #[utoipa::path(get, path = "/diagnostics/{job_id}", tag = "debug", responses((status = OK, body = JobDiagnostics)))]
 async fn get_diagnostics(caller: Caller, job_id: Ids<String>) -> Result<Json<JobDiagnostics>> {
     answer(move || {
-        let ParseJob {
-            job_id,
-            diagnostics,
-            ..
-        } = find_job(&caller, &job_id.0)?;
+        let job = find_job(&caller, &job_id.0)?;
         Ok(JobDiagnostics {
-            job_id,
-            diagnostics,
+            job_id: job.job_id(),
+            diagnostics: job.diagnostics,
         })
     })
     .await

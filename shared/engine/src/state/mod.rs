@@ -21,7 +21,7 @@ use crate::{Change, Engine};
 
 /// Raised whenever the same tree would give another graph, analysis or saved bytes in every
 /// language. Each language has a version of its own.
-pub const VERSION: u32 = 5;
+pub const VERSION: u32 = 6;
 
 /// What a save does to the two stacks that the engine was restored from, or last saved.
 pub struct Saving {

@@ -130,6 +130,7 @@ impl RepoStore {
         text: &ChunkedText,
     ) -> Result<Published> {
         self.publishing(|published| {
+            let owner = job.artifact_id();
             text.hydrated().try_for_each(|(chunk, lines)| {
                 let record = ChunkRecord {
                     origin: origin(job),
@@ -137,7 +138,7 @@ impl RepoStore {
                     chunk: chunk.clone(),
                     text: lines.to_owned(),
                 };
-                let ids = (job.artifact_id.as_str(), chunk.chunk_id.as_str());
+                let ids = (owner.as_str(), chunk.chunk_id.as_str());
                 published.add(self, Kind::CHUNK, ids, &record)
             })
         })
@@ -157,8 +158,8 @@ impl RepoStore {
                 title: document.title.clone(),
                 sections: sections(text, headings),
             };
-            let id = job.artifact_id.as_str();
-            published.add(self, Kind::DOCUMENT, (id, id), &record)
+            let id = job.artifact_id();
+            published.add(self, Kind::DOCUMENT, (id.as_str(), id.as_str()), &record)
         })
     }
 
