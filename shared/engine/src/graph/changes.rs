@@ -17,7 +17,7 @@ pub struct Connection {
 #[derive(Debug, Default)]
 pub struct Changes {
     /// What stood at each index whose symbol was added, removed or more than shifted.
-    pub previous: FxHashMap<Ix, Option<Symbol>>,
+    pub previous: FxHashMap<Ix, Option<Box<Symbol>>>,
     /// The first line that each symbol had which only went up or down its file.
     pub shifted: Vec<(Ix, u32)>,
     pub connected: Vec<Connection>,
@@ -29,6 +29,6 @@ impl Changes {
     pub fn before<'a>(&'a self, graph: &'a Graph, node: Ix) -> Option<&'a Symbol> {
         self.previous
             .get(&node)
-            .map_or_else(|| graph.get(node), Option::as_ref)
+            .map_or_else(|| graph.get(node), Option::as_deref)
     }
 }

@@ -43,7 +43,7 @@ impl GraphDelta {
         let (mut added, mut removed, mut modified) = (Vec::new(), Vec::new(), Vec::new());
 
         for (&node, old) in &changes.previous {
-            match (old, graph.get(node)) {
+            match (old.as_deref(), graph.get(node)) {
                 (None, Some(new)) => added.push(new),
                 (Some(old), None) => removed.push(old),
                 (Some(_), Some(new)) => modified.push(new),

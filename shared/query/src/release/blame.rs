@@ -33,7 +33,7 @@ impl Blame {
                 Err(error) => return ControlFlow::Break(error),
             };
             for (&node, old) in &transition.graph.previous {
-                blame.note(commit, old.as_ref(), engine.graph().get(node));
+                blame.note(commit, old.as_deref(), engine.graph().get(node));
             }
             ControlFlow::Continue(())
         });

@@ -13,7 +13,7 @@ impl Graph {
     /// Each node edited since the last commit, as it was and as it is.
     pub(crate) fn pending(&self) -> impl Iterator<Item = (Option<&Symbol>, Option<&Symbol>)> {
         let journal = self.journal.iter();
-        journal.map(|(&node, old)| (old.as_ref().map(|entry| &entry.symbol), self.get(node)))
+        journal.map(|(node, old)| (old.as_ref().map(|entry| &entry.symbol), self.get(*node)))
     }
 
     /// Brings the incoming edges up to date, and says what changed since the last commit.
@@ -41,7 +41,9 @@ impl Graph {
 
     fn settle(&mut self, from: Ix, old: Option<Entry>, changes: &mut Changes) {
         let (old_symbol, old_edges) = old.map(|entry| (entry.symbol, entry.edges)).unzip();
-        let new = self.slot(from).entry.as_ref();
+        let slot = self.slot(from);
+        slot.is_journaled = false;
+        let new = slot.entry.as_ref();
         let new_edges = new.map(|entry| entry.edges.clone()).unwrap_or_default();
         let old_edges = old_edges.unwrap_or_default();
 
@@ -51,7 +53,7 @@ impl Graph {
             _ => true,
         };
         if changed {
-            changes.previous.insert(from, old_symbol);
+            changes.previous.insert(from, old_symbol.map(Box::new));
         } else if let Some((old, new)) = old_symbol.zip(new)
             && old.start_line != new.symbol.start_line
         {
@@ -102,7 +104,7 @@ impl Graph {
             }
             let slot = self.slot(node);
             if let Some(entry) = slot.entry.take_if(|_| slot.derived.is_empty()) {
-                changes.previous.insert(node, Some(entry.symbol));
+                changes.previous.insert(node, Some(Box::new(entry.symbol)));
             }
         }
     }

@@ -23,6 +23,8 @@ struct Slot {
     entry: Option<Box<Entry>>,
     /// Edges that follow from the whole program, with how many reasons each has.
     derived: FxHashMap<(Relation, Ix), u32>,
+    /// Whether it was edited since the last commit.
+    is_journaled: bool,
 }
 
 /// A key keeps its index for the graph's life, so an index can name a node that is gone.
@@ -39,8 +41,8 @@ pub struct Graph {
     /// These two are as of the last commit.
     packages: FxHashSet<Ix>,
     size: Size,
-    /// Each edited node as the last commit left it.
-    journal: FxHashMap<Ix, Option<Box<Entry>>>,
+    /// Each edited node as the last commit left it. In the order of editing, neighbours stay together.
+    journal: Vec<(Ix, Option<Box<Entry>>)>,
     /// The net number of times that each derived edge appeared since then.
     derived_journal: FxHashMap<Connection, i32>,
     /// See [`Changes::shifted`](super::Changes::shifted).
@@ -143,8 +145,11 @@ impl Graph {
     }
 
     fn replace(&mut self, node: Ix, entry: Option<Box<Entry>>) {
-        let old = mem::replace(&mut self.slot(node).entry, entry);
-        self.journal.entry(node).or_insert(old);
+        let slot = self.slot(node);
+        let old = mem::replace(&mut slot.entry, entry);
+        if !mem::replace(&mut slot.is_journaled, true) {
+            self.journal.push((node, old));
+        }
     }
 
     fn slot(&mut self, node: Ix) -> &mut Slot {
@@ -169,6 +174,7 @@ impl Slot {
         Self {
             entry: Some(Box::new(Entry { symbol, edges })),
             derived,
+            is_journaled: false,
         }
     }
 }

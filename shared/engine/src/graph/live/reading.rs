@@ -37,7 +37,7 @@ impl Graph {
     }
 
     pub(crate) fn grounds(&self, node: Ix) -> impl Iterator<Item = (Relation, Ix, Ground)> {
-        let Some(Slot { entry, derived }) = self.slots.get(node) else {
+        let Some(Slot { entry, derived, .. }) = self.slots.get(node) else {
             return Either::Left(self.base.grounds(node));
         };
         let own = entry.iter().flat_map(move |entry| {
@@ -128,7 +128,7 @@ impl View for Graph {
 
     /// Finding the far end of each other edge would cost a lookup.
     fn holders(&self, node: Ix) -> impl Iterator<Item = Ix> {
-        let Some(Slot { entry, derived }) = self.slots.get(node) else {
+        let Some(Slot { entry, derived, .. }) = self.slots.get(node) else {
             return Either::Left(self.base.holders(node));
         };
         let own = (entry.iter().flat_map(|entry| entry.edges.iter()))
