@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use codewake_contracts::graph::NodeKind;
-pub use content::{Content, Packed};
+pub use content::Content;
 use content::{Cover, Envelope};
 use serde::{Deserialize, Serialize};
 use smol_str::SmolStr;
@@ -193,4 +193,19 @@ fn with_line_feeds(text: Cow<'_, str>) -> Cow<'_, str> {
         true => text.replace('\r', "\n").into(),
         false => text,
     }
+}
+
+/// Whether a byte is a letter, a digit or an underscore. Any byte past ASCII counts as a letter.
+#[inline]
+pub fn is_word_byte(byte: u8) -> bool {
+    // Text mixes the kinds too finely for a processor to predict a test for each.
+    static TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }

@@ -13,6 +13,9 @@ const MAX_SUSPECTS: usize = 2_000;
 /// Files, and directories with nothing tracked in them. `None` stands for the whole checkout.
 /// `index_file` is from before `index` was read.
 pub(crate) fn of(root: &Path, index: &Index, index_file: &Metadata) -> Option<Vec<Vec<u8>>> {
+    if cfg!(not(unix)) {
+        return None;
+    }
     let entries = Vec::from_iter(index.iter());
     let mut unseen: FxHashMap<&[u8], _> = entries.iter().map(|it| (&*it.path, it)).collect();
     let directories: FxHashSet<&[u8]> = (entries.iter())

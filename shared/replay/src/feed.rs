@@ -12,7 +12,7 @@ use crate::working_tree::Edited;
 use crate::{Holding, Wanted, changes};
 
 /// Below this many files, waking another thread costs more than it saves.
-pub(crate) const PARALLEL_FILES: usize = 8;
+const PARALLEL_FILES: usize = 8;
 
 /// The source text that one generation of [`Recent`] stands for.
 const GENERATION_BYTES: usize = 64 << 20;
@@ -87,12 +87,8 @@ impl Feed {
         }
 
         changes(&differences, |wanted| {
-            let extract = |file| self.extract(file);
-            let extracted: Vec<_> = if wanted.len() < PARALLEL_FILES {
-                wanted.iter().map(extract).collect::<Result<_>>()?
-            } else {
-                wanted.par_iter().map(extract).collect::<Result<_>>()?
-            };
+            let extracted = map_files(wanted.iter().collect(), |file| self.extract(file));
+            let extracted = extracted.into_iter().collect::<Result<Vec<_>>>()?;
 
             let mut facts = Vec::with_capacity(wanted.len());
             for (file, extracted) in wanted.iter().zip(extracted) {
@@ -211,5 +207,16 @@ impl Recent {
         if self.young.insert(extracted.key, extracted).is_none() {
             self.young_bytes += bytes;
         }
+    }
+}
+
+/// Does some work for each file, in parallel if there are enough of them.
+pub(crate) fn map_files<File: Send, Out: Send>(
+    files: Vec<File>,
+    work: impl Fn(File) -> Out + Send + Sync,
+) -> Vec<Out> {
+    match files.len() < PARALLEL_FILES {
+        true => files.into_iter().map(work).collect(),
+        false => files.into_par_iter().map(work).collect(),
     }
 }

@@ -9,7 +9,7 @@ use codewake_languages::{Reader, bears_on_graph};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-use crate::feed::PARALLEL_FILES;
+use crate::feed::map_files;
 
 pub struct WorkingTree {
     /// `None` is the empty tree.
@@ -41,10 +41,7 @@ impl WorkingTree {
     pub fn read(repository: &Repository) -> Result<Self> {
         let (tree, edits) = repository.uncommitted()?;
         let hold = |edit: Edit| (edit.path.clone(), Edited::read(repository, edit));
-        let edits = match edits.len() < PARALLEL_FILES {
-            true => edits.into_iter().map(hold).collect(),
-            false => edits.into_par_iter().map(hold).collect(),
-        };
+        let edits = map_files(edits, hold).into_iter().collect();
         Ok(Self { tree, edits })
     }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use codewake_engine::facts::is_word_byte;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
@@ -10,20 +11,10 @@ use tantivy::tokenizer::{Language, LowerCaser, RawTokenizer, Stemmer, TextAnalyz
 /// A longer run of letters and digits is data, such as a hash, that nobody types.
 const MAX_IDENTIFIER_BYTES: usize = 96;
 
-/// By byte. Text mixes the kinds too finely for a processor to predict a test for each.
-const IN_IDENTIFIER: [bool; 256] = {
-    let (mut table, mut byte) = ([true; 256], 0_u8);
-    while byte.is_ascii() {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
-        byte += 1;
-    }
-    table
-};
-
 /// The runs of letters, digits and underscores, with their offsets.
 pub fn identifiers(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let bytes = text.as_bytes();
-    let is_inside = |byte: &u8| IN_IDENTIFIER[usize::from(*byte)];
+    let is_inside = |byte: &u8| is_word_byte(*byte);
     let mut end = 0;
 
     std::iter::from_fn(move || {

@@ -24,7 +24,7 @@ use links::{LinkResolver, OWN_NAMES};
 pub use loose_end::LooseEnd;
 use nodes::DocPage;
 pub use nodes::{document_id, section_id};
-use page_linker::{Change, LinkedPage, Loss, PageLinker, Targets};
+use page_linker::{Alterations, LinkedPage, Loss, PageLinker, Targets};
 use pages::{Pages, site_name};
 use rustc_hash::{FxHashMap, FxHashSet};
 use saving::Dormant;
@@ -140,16 +140,16 @@ impl Docs {
             return Vec::new();
         }
 
-        let change = Change {
+        let alterations = Alterations {
             touched: touched.into_iter().collect(),
             removed,
         };
         let mut losses = Vec::new();
         for path in stale {
-            let lost = self.link_page(graph, tree, &path, &change);
+            let lost = self.link_page(graph, tree, &path, &alterations);
             losses.extend(lost.into_iter().map(|loss| (path.clone(), loss)));
         }
-        self.describe(graph, losses, &change.removed)
+        self.describe(graph, losses, &alterations.removed)
     }
 
     /// Removes the old nodes of the edited documents, and returns their paths.
@@ -186,7 +186,7 @@ impl Docs {
         graph: &mut Graph,
         tree: &Tree,
         path: &SmolStr,
-        change: &Change,
+        alterations: &Alterations,
     ) -> Vec<Loss> {
         let page = self.pages.get(path).expect("a page that is there");
         let lookups = Lookups::new(&self.index, graph);
@@ -201,7 +201,7 @@ impl Docs {
             },
             page,
             before,
-            change,
+            alterations,
         };
         let LinkedPage {
             mut targets,

@@ -70,10 +70,11 @@ pub(super) struct PageLinker<'a> {
     pub links: LinkResolver<'a>,
     pub page: &'a DocPage,
     pub before: Targets,
-    pub change: &'a Change<'a>,
+    pub alterations: &'a Alterations<'a>,
 }
 
-pub(super) struct Change<'a> {
+/// What one advance means to documents.
+pub(super) struct Alterations<'a> {
     /// The lookups whose answers it may have altered.
     pub touched: FxHashSet<Key>,
     /// The paths that it removed.
@@ -142,7 +143,7 @@ impl PageLinker<'_> {
             !answer
                 .asked
                 .iter()
-                .any(|key| self.change.touched.contains(key))
+                .any(|key| self.alterations.touched.contains(key))
         };
         earlier.filter(holds).unwrap_or_else(|| {
             let LinkResolver { lookups, tree, .. } = self.links;
@@ -180,7 +181,7 @@ impl PageLinker<'_> {
             Destination::Unknown(None) => (before, false),
             Destination::Unknown(Some(path)) => {
                 let removed =
-                    Some(Key::of(&path)).filter(|file| self.change.removed.contains_key(file));
+                    Some(Key::of(&path)).filter(|file| self.alterations.removed.contains_key(file));
                 (before.or(removed), self.is_expected_in_tree(link, &path))
             }
         };

@@ -2,9 +2,9 @@
 
 use std::any::Any;
 use std::borrow::Cow;
-use std::cell::Cell;
+
 use std::fmt;
-use std::marker::PhantomData;
+
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
@@ -142,40 +142,6 @@ impl PartialEq for Envelope {
 impl fmt::Debug for Envelope {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.cover.tag)
-    }
-}
-
-const KEPT_BUFFER_BYTES: usize = 64 << 10;
-
-/// Syntax kept as bytes, a tenth of the tree's size, until the linker wants it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(bound = "")]
-pub struct Packed<T>(
-    #[serde(with = "serde_bytes")] Box<[u8]>,
-    PhantomData<fn() -> T>,
-);
-
-impl<T: Serialize + DeserializeOwned> Packed<T> {
-    pub fn new(syntax: &T) -> Self {
-        thread_local! {
-            // Growing a new buffer for each declaration costs more than packing it.
-            static BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
-        }
-        let mut buffer = postcard::to_extend(syntax, BUFFER.take()).expect("syntax is plain data");
-        let bytes = buffer.as_slice().into();
-
-        buffer.clear();
-        buffer.shrink_to(KEPT_BUFFER_BYTES);
-        BUFFER.set(buffer);
-        Self(bytes, PhantomData)
-    }
-
-    pub fn unpack(&self) -> T {
-        unpack(&self.0)
-    }
-
-    pub fn bytes(&self) -> &[u8] {
-        &self.0
     }
 }
 

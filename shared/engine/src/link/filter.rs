@@ -17,25 +17,24 @@ pub struct LookupFilter {
 impl LookupFilter {
     pub fn new<'a>(lists: impl Iterator<Item = &'a [Lookup]> + Clone) -> Self {
         let bits = lists.clone().map(<[_]>::len).sum::<usize>() * BITS_PER_LOOKUP;
-        let words = bits.div_ceil(64).next_power_of_two();
-
-        let empty = Self {
-            words: vec![0; words].into_boxed_slice().into(),
-            room: words * 64 / BITS_PER_LOOKUP,
-        };
-        empty.with(lists).expect("room for them all")
+        let words = vec![0; bits.div_ceil(64).next_power_of_two()];
+        let room = words.len() * 64 / BITS_PER_LOOKUP;
+        Self::filled(words.into(), room, lists).expect("room for them all")
     }
 
     /// A copy that has these too, unless they would crowd it.
     pub(super) fn with<'a>(&self, lists: impl Iterator<Item = &'a [Lookup]>) -> Option<Self> {
-        let (mut words, mut added) = (Box::<[u64]>::clone(&self.words), 0);
-        for &lookup in lists.flatten() {
-            let (word, bits) = position(lookup, words.len());
-            added += usize::from(words[word] & bits != bits);
-            words[word] |= bits;
-        }
+        Self::filled(Box::clone(&self.words), self.room, lists)
+    }
+
+    fn filled<'a>(
+        mut words: Box<[u64]>,
+        room: usize,
+        lists: impl Iterator<Item = &'a [Lookup]>,
+    ) -> Option<Self> {
+        let added = insert(&mut words, lists);
         Some(Self {
-            room: self.room.checked_sub(added)?,
+            room: room.checked_sub(added)?,
             words: words.into(),
         })
     }
@@ -46,16 +45,16 @@ impl LookupFilter {
 
     /// False only if it has none of these.
     pub fn may_have_any(&self, lookups: &[Lookup]) -> bool {
-        let words = &**self.words;
-        // With that many, reading the file's own lookups is the quicker way to tell.
-        lookups.len() > words.len() * BITS_PER_LOOKUP
-            || lookups.iter().any(|&lookup| may_have(words, lookup))
+        self.among(lookups)
+            .is_none_or(|mut found| found.next().is_some())
     }
 
-    /// Those of `lookups` that it may have.
-    pub(super) fn among(&self, lookups: &[Lookup]) -> impl Iterator<Item = Lookup> {
+    /// Those of `lookups` that it may have. `None` if they are so many that reading the file's own
+    /// lookups is the quicker way to tell.
+    pub(super) fn among(&self, lookups: &[Lookup]) -> Option<impl Iterator<Item = Lookup>> {
         let words = &**self.words;
-        (lookups.iter().copied()).filter(|&lookup| may_have(words, lookup))
+        (lookups.len() <= words.len() * BITS_PER_LOOKUP)
+            .then(|| (lookups.iter().copied()).filter(|&lookup| may_have(words, lookup)))
     }
 
     pub(crate) fn to_bytes(&self) -> Vec<u8> {
@@ -82,16 +81,24 @@ pub(super) struct Sketch([u64; 4]);
 impl Sketch {
     pub fn of<Extra>(links: &Links<Extra>) -> Self {
         let mut words = [0; 4];
-        for &lookup in links.lookups().into_iter().flatten() {
-            let (word, bits) = position(lookup, words.len());
-            words[word] |= bits;
-        }
+        insert(&mut words, links.lookups().into_iter());
         Self(words)
     }
 
     pub fn may_have_any(&self, lookups: &[Lookup]) -> bool {
         lookups.iter().any(|&lookup| may_have(&self.0, lookup))
     }
+}
+
+/// Says how many of them it did not seem to have.
+fn insert<'a>(words: &mut [u64], lists: impl Iterator<Item = &'a [Lookup]>) -> usize {
+    let mut added = 0;
+    for &lookup in lists.flatten() {
+        let (word, bits) = position(lookup, words.len());
+        added += usize::from(words[word] & bits != bits);
+        words[word] |= bits;
+    }
+    added
 }
 
 fn may_have(words: &[u64], lookup: Lookup) -> bool {

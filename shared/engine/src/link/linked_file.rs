@@ -26,16 +26,15 @@ pub(super) struct LinkedFile<Extra> {
 impl<Extra> LinkedFile<Extra> {
     /// The positions of at least the units that asked any of `lookups`.
     pub fn suspects(&self, lookups: &[Lookup]) -> Vec<usize> {
-        if !self.asked.may_have_any(lookups) {
-            return Vec::new();
-        }
         let asked = self.asked.among(lookups);
-        let asked = Vec::from_iter(asked.take(MAX_SKETCHED_QUESTIONS + 1));
-        if self.sketches.is_empty() || asked.len() > MAX_SKETCHED_QUESTIONS {
-            return (0..self.links.len()).collect();
+        match asked.map(|asked| asked.take(MAX_SKETCHED_QUESTIONS + 1).collect_vec()) {
+            Some(asked) if asked.is_empty() => Vec::new(),
+            Some(asked) if asked.len() <= MAX_SKETCHED_QUESTIONS && !self.sketches.is_empty() => {
+                let sketches = self.sketches.iter();
+                sketches.positions(|it| it.may_have_any(&asked)).collect()
+            }
+            _ => (0..self.links.len()).collect(),
         }
-        let sketches = self.sketches.iter();
-        sketches.positions(|it| it.may_have_any(&asked)).collect()
     }
 }
 

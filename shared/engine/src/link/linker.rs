@@ -10,7 +10,7 @@ use smol_str::SmolStr;
 
 use super::linked_file::{LinkedFile, LinkedFiles};
 use super::placement::Placement;
-use super::plan::{Inference, Kept, Plan};
+use super::plan::{Inference, Kept, Plan, stale};
 use super::precedent::{Guide, Linked};
 use super::{Links, Lookup, Resolver, Restored, Unit, Update};
 use crate::graph::Graph;
@@ -162,8 +162,8 @@ impl<R: Resolver> Linker<R> {
     /// Links what is stale, then whatever used an inferred type that came out differently. Also
     /// says how many units the precedent could not spare it.
     fn renew(&self, plan: &mut Plan, precedent: Option<&Linked<R>>) -> (Fresh<R::Extra>, usize) {
-        let stale = plan.files.values().flatten().filter(|kept| kept.is_none());
-        let guide = precedent.and_then(|it| it.guide_to(&self.program, stale.count()));
+        let wanted = plan.files.values().flat_map(stale).count();
+        let guide = precedent.and_then(|it| it.guide_to(&self.program, wanted));
         let (mut fresh, mut checked) = (Fresh::default(), 0);
 
         for round in 1.. {

@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use filter::LookupFilter;
-use itertools::Itertools;
+
 pub use linked_file::Restored;
 pub use linker::Linker;
 pub use links::{DerivedEdge, LinkedNode, Links, Lookup};
@@ -134,8 +134,7 @@ impl<'a, R: Resolver> Update<'a, R> {
             .iter()
             .map(|(path, kept)| (path, kept, self.links(path)));
         files.flat_map(|(path, kept, links)| {
-            let positions = kept.iter().positions(Option::is_none);
-            positions.map(|position| (Unit { path, position }, &*links[position]))
+            plan::stale(kept).map(|position| (Unit { path, position }, &*links[position]))
         })
     }
 }

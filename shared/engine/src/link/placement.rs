@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
 use smol_str::SmolStr;
 
 use super::linked_file::LinkedFiles;
+use super::plan::stale;
 use super::{FileNode, Links, Plan, Resolver, Unit};
 use crate::graph::{Edge, Graph, Key, Symbol};
 
@@ -58,7 +58,7 @@ impl<R: Resolver> Placement<'_, R> {
                 continue;
             };
 
-            for position in kept.iter().positions(Option::is_none) {
+            for position in stale(kept) {
                 let links = &file.links[position];
                 self.put_unit(Unit { path, position }, links);
                 incoming.push(links.clone());

@@ -215,6 +215,11 @@ impl Plan {
     }
 }
 
+/// The positions of the units that keep no links.
+pub(super) fn stale(kept: &Kept) -> impl Iterator<Item = usize> {
+    kept.iter().positions(Option::is_none)
+}
+
 /// Whether a change to what its header asked is at once a change to its own shape.
 fn passes_on<Extra>(links: &Links<Extra>, inference: Inference) -> bool {
     links.inferred.is_none() || inference == Inference::Changed

@@ -26,6 +26,10 @@ pub fn external_id(import_path: &str, name: &str) -> SmolStr {
     concatenate(&["ext:", import_path, ":", name])
 }
 
+pub fn external_member_id(owner: &str, name: &str) -> SmolStr {
+    concatenate(&[owner, ".", name])
+}
+
 pub fn member_id(owner: &str, name: &str) -> SmolStr {
     concatenate(&[owner, ":", name])
 }

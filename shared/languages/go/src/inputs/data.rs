@@ -10,7 +10,7 @@ use codewake_engine::{FileChange, path};
 use itertools::Itertools;
 use smol_str::SmolStr;
 
-use crate::program::{Program, Reads};
+use crate::program::Program;
 use crate::syntax::File;
 
 /// The stems of the files that run a project rather than its code.
@@ -68,25 +68,18 @@ impl<'a> Readers<'a> {
         let by_place = (program.marked(File::READS_FILES))
             .flat_map(|it| it.reads().iter().map(|reads| (it.path.as_str(), reads)));
 
-        for (
-            home,
-            &Reads {
-                is_test,
-                ref paths,
-                locates_itself,
-            },
-        ) in by_place
-        {
-            let paths = paths
+        for (home, reads) in by_place {
+            let paths = reads
+                .paths
                 .iter()
                 .map(SmolStr::as_str)
                 .filter(may_lead_there)
                 .collect_vec();
-            if paths.is_empty() && !locates_itself {
+            if paths.is_empty() && !reads.locates_itself {
                 continue;
             }
 
-            let mut readers = if is_test {
+            let mut readers = if reads.is_test {
                 UnitSet::from_iter([home])
             } else {
                 packages.linking([home])
@@ -101,7 +94,7 @@ impl<'a> Readers<'a> {
                 for place in bases.filter_map(|base| path::join(base, written)) {
                     // Outside tests, a lone `..` is mostly what a path is checked for.
                     let is_vague = written.trim_matches(['.', '/']).is_empty();
-                    if !is_vague || is_test || locates_itself {
+                    if !is_vague || reads.is_test || reads.locates_itself {
                         routes.push(Route {
                             reader,
                             place,
@@ -110,7 +103,7 @@ impl<'a> Readers<'a> {
                     }
                 }
             }
-            if locates_itself {
+            if reads.locates_itself {
                 let beside = readers.iter().filter(|_| !home.is_empty());
                 routes.extend(beside.map(|&reader| Route {
                     reader,

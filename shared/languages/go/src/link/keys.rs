@@ -69,7 +69,7 @@ impl<'a> Keys<'a> {
         member.or_insert_with(|| {
             let holder = Self::decl_in(&mut self.decls, owner);
             match holder.is_outside {
-                true => Node::outside([&holder.id, ".", name].concat().into()),
+                true => Node::outside(ids::external_member_id(&holder.id, name)),
                 false => Node::own(ids::member_id(&holder.id, name)),
             }
         })

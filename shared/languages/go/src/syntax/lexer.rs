@@ -2,6 +2,7 @@
 
 use std::iter;
 
+use codewake_engine::facts::is_word_byte;
 use memchr::{memchr, memchr_iter, memchr3, memmem};
 
 use super::ast::{LiteralKind, Operator};
@@ -232,19 +233,6 @@ impl<'a> Lexer<'a> {
         self.skip_counting_lines(len + 1);
         Kind::Literal(LiteralKind::String)
     }
-}
-
-/// Any byte past ASCII counts as a letter: outside strings and comments, valid Go has no other.
-fn is_word_byte(byte: u8) -> bool {
-    static IS_WORD_BYTE: [bool; 256] = {
-        let (mut table, mut byte) = ([true; 256], 0_u8);
-        while byte.is_ascii() {
-            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
-            byte += 1;
-        }
-        table
-    };
-    IS_WORD_BYTE[usize::from(byte)]
 }
 
 fn has_only_letters(word: &[u8]) -> bool {

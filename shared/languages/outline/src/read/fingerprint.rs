@@ -1,9 +1,10 @@
 //! Hashes a declaration's text, whatever its layout and whatever its own name.
 
+use codewake_engine::facts::is_word_byte;
 use codewake_engine::graph::Hashes;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::layout::{Ink, Layout, is_word_byte};
+use super::layout::{Ink, Layout};
 use crate::mark::Span;
 
 const OWN_NAME: u64 = 1 << 8;

@@ -1,5 +1,6 @@
 //! A file's text, with what each byte is and which line it is on.
 
+use codewake_engine::facts::is_word_byte;
 use rustc_hash::FxHashMap;
 
 use crate::mark::{Mark, Role, Span};
@@ -140,10 +141,6 @@ impl<'a> Layout<'a> {
     fn before_blanks(&self, offset: usize) -> usize {
         self.text.as_bytes()[..offset].trim_ascii_end().len()
     }
-}
-
-pub fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
 
 pub fn words(text: &str) -> impl Iterator<Item = &str> {

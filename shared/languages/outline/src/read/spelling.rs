@@ -1,11 +1,12 @@
 //! Turns stretches of source into names, ids and signatures.
 
+use codewake_engine::facts::is_word_byte;
 use codewake_engine::language::without_type_arguments;
 use itertools::Itertools;
 use smol_str::{SmolStr, format_smolstr};
 
 use super::blocks::Overload;
-use super::layout::{Ink, Layout, is_word_byte};
+use super::layout::{Ink, Layout};
 use crate::mark::Span;
 
 const MAX_SIGNATURE_BYTES: usize = 400;
