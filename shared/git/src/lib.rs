@@ -19,6 +19,7 @@ mod remote;
 mod repository;
 mod settings;
 mod sparse;
+mod staged;
 mod suspects;
 mod tags;
 mod tree;

@@ -4,14 +4,16 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use git2::{Diff, DiffDelta, DiffOptions, FileMode, Index, ObjectType, Odb, Oid, Tree};
+use git2::{Diff, DiffDelta, DiffOptions, FileMode, Index, ObjectType, Oid, Tree};
 use rustc_hash::FxHashMap;
 
 use crate::cleaning::{self, Cleaned};
 use crate::content::screen;
 use crate::sparse::LeftOut;
 use crate::tree::push_name;
-use crate::{GitError, MAX_DEPTH, MAX_FILE_BYTES, Mode, Repository, Result, opening, suspects};
+use crate::{
+    GitError, MAX_DEPTH, MAX_FILE_BYTES, Mode, Repository, Result, opening, staged, suspects,
+};
 
 /// A path at which the checkout differs from `HEAD`.
 pub struct Edit {
@@ -93,13 +95,6 @@ fn head_tree(git: &git2::Repository) -> Option<Tree<'_>> {
     git.head().and_then(|head| head.peel_to_tree()).ok()
 }
 
-/// The tree that the index makes, if git has noted that in it, as a commit or a checkout does.
-fn staged_tree(git: &git2::Repository) -> Option<Oid> {
-    // libgit2 tells it only as it writes trees, so it gets nowhere to write them.
-    let nowhere = git2::Repository::from_odb(Odb::new_ext(git.object_format()).ok()?).ok()?;
-    git.index().ok()?.write_tree_to(&nowhere).ok()
-}
-
 /// It looks at the disk only at the `suspects`, if they are known.
 fn compare(
     git: &git2::Repository,
@@ -119,7 +114,7 @@ fn compare(
         .update_index(false);
     let may_have_staged = head
         .as_ref()
-        .is_none_or(|head| staged_tree(git) != Some(head.id()));
+        .is_none_or(|head| staged::tree_id(git) != Some(head.id()));
     let mut diff = may_have_staged
         .then(|| git.diff_tree_to_index(head.as_ref(), None, Some(&mut options)))
         .transpose()?;
