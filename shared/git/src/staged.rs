@@ -5,7 +5,7 @@ use git2::{FileMode, IndexEntry, ObjectFormat, ObjectType, Oid};
 
 use crate::MAX_DEPTH;
 
-/// `None` if it cannot be told.
+/// `None` if it cannot be told. A conflict has several entries at one path, so its id is no tree's.
 pub(crate) fn tree_id(git: &git2::Repository) -> Option<Oid> {
     let mut entries = Vec::from_iter(git.index().ok()?.iter());
     // Where git ignores case, so does the order that libgit2 gives.

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use git2::{Diff, DiffDelta, DiffOptions, FileMode, Index, ObjectType, Oid, Tree};
+use git2::{Delta, Diff, DiffDelta, DiffOptions, FileMode, Index, ObjectType, Oid, Tree};
 use rustc_hash::FxHashMap;
 
 use crate::cleaning::{self, Cleaned};
@@ -137,7 +137,7 @@ fn compare(
         }
     }
     let deltas = diff.iter().flat_map(Diff::deltas);
-    let on_the_disk = deltas.filter_map(|delta| edit(root, &delta, left_out));
+    let on_the_disk = deltas.filter_map(|delta| edit(root, head.as_ref(), &delta, left_out));
 
     let mut edits: Vec<Edit> = on_the_disk.chain(staged).collect();
     edits.sort_by(|left, right| left.path.cmp(&right.path));
@@ -174,7 +174,7 @@ fn as_staged(git: &git2::Repository, root: &Path, edits: Vec<Edit>) -> Result<Ve
 }
 
 /// The disk decides, whatever the index says in between.
-fn edit(root: &Path, delta: &DiffDelta, left_out: &LeftOut) -> Option<Edit> {
+fn edit(root: &Path, head: Option<&Tree>, delta: &DiffDelta, left_out: &LeftOut) -> Option<Edit> {
     let file = root.join(delta.new_file().path()?);
     let names = delta.new_file().path_bytes()?;
     // Only an untracked repository inside this one is listed as a directory.
@@ -192,11 +192,19 @@ fn edit(root: &Path, delta: &DiffDelta, left_out: &LeftOut) -> Option<Edit> {
     };
 
     // A change that was staged, then undone on the disk, is listed too.
-    let committed = delta.old_file().id();
-    let on_disk = || Oid::hash_file_ext(ObjectType::Blob, &file, committed.object_format());
+    let (committed, was_symlink) = committed(head, delta);
+    let format = committed.object_format();
     let is_unchanged = match mode {
         None => committed.is_zero() || left_out.contains(names),
-        Some(mode) => mode == Mode::File && !committed.is_zero() && on_disk() == Ok(committed),
+        Some(_) if committed.is_zero() => false,
+        Some(Mode::Symlink) => {
+            was_symlink
+                && fs::read_link(&file).is_ok_and(|target| {
+                    let target = target.as_os_str().as_encoded_bytes();
+                    Oid::hash_object_ext(ObjectType::Blob, target, format) == Ok(committed)
+                })
+        }
+        Some(_) => Oid::hash_file_ext(ObjectType::Blob, &file, format) == Ok(committed),
     };
     if is_unchanged {
         return None;
@@ -208,6 +216,19 @@ fn edit(root: &Path, delta: &DiffDelta, left_out: &LeftOut) -> Option<Edit> {
         place: Place::Disk(file),
         committed,
     })
+}
+
+/// The blob that `HEAD` has at a delta's path, or zero, and whether it is a symbolic link's.
+fn committed(head: Option<&Tree>, delta: &DiffDelta) -> (Oid, bool) {
+    let old = delta.old_file();
+    // The old side of a conflict is the index's, and has no blob.
+    if delta.status() == Delta::Conflicted
+        && let Some((head, path)) = head.zip(old.path())
+        && let Ok(entry) = head.get_path(path)
+    {
+        return (entry.id(), entry.filemode() == i32::from(FileMode::Link));
+    }
+    (old.id(), old.mode() == FileMode::Link)
 }
 
 /// Where a sparse checkout leaves a file out, the index decides.

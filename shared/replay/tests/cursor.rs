@@ -376,3 +376,40 @@ fn edit_a_settled_checkout(ignores_case: &str) {
     );
     assert_eq!(found, Vec::from_iter(staged.split_terminator('\0')));
 }
+
+#[cfg(unix)]
+#[test]
+fn what_is_back_as_committed_is_no_edit_whatever_the_index_says() {
+    let mut history = RandomHistory::new(3);
+    let root = history.grow(1).repo().path().to_owned();
+    let point = |target: &str| {
+        let _absent = std::fs::remove_file(root.join("link.md"));
+        std::os::unix::fs::symlink(target, root.join("link.md")).unwrap();
+    };
+    let commit = |text: &str| {
+        std::fs::write(root.join("a.md"), text).unwrap();
+        git(&root, &["add", "--all"]);
+        git(&root, &["commit", "-m", text]);
+    };
+    let edited = || {
+        let (_, edits) = Repository::discover(&root).unwrap().uncommitted().unwrap();
+        Vec::from_iter(edits.into_iter().map(|edit| edit.path))
+    };
+    point("a.md");
+    for text in ["Base", "Theirs", "Ours"] {
+        commit(text);
+    }
+
+    point("b.md");
+    git(&root, &["add", "link.md"]);
+    assert_eq!(edited(), ["link.md"]);
+    point("a.md");
+    assert_eq!(edited(), [""; 0]);
+
+    git(&root, &["add", "link.md"]);
+    git(&root, &["read-tree", "-m", "HEAD~2", "HEAD", "HEAD~1"]);
+    assert_ne!(git(&root, &["ls-files", "--unmerged"]), "");
+    assert_eq!(edited(), [""; 0]);
+    std::fs::write(root.join("a.md"), "Both").unwrap();
+    assert_eq!(edited(), ["a.md"]);
+}
