@@ -6,7 +6,7 @@ use codewake_contracts::analysis::{ChangeKind, Unjudged};
 use codewake_contracts::is_markdown;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use smol_str::SmolStr;
+use smol_str::{SmolStr, format_smolstr};
 
 use super::comparison::Comparison;
 use super::edits::Edit;
@@ -80,6 +80,13 @@ impl Survey<'_, '_> {
                 Some((claim, depth)) if claim.role.is_code() => {
                     self.add_code(&mut files, file, claim, depth)
                 }
+                Some((Claim { language, .. }, Depth::Outlined)) => {
+                    files.unanalysed.push(UnanalysedFile {
+                        path: file.path.clone(),
+                        language: language.id.into(),
+                        title: format_smolstr!("{} dependency", language.title),
+                    })
+                }
                 Some(_) => files.dependencies += 1,
                 None if is_markdown(&file.path) => files.documents.push(file.path.clone()),
                 None => files.other += 1,
@@ -93,6 +100,11 @@ impl Survey<'_, '_> {
         let mut findings = Findings::default();
         for file in self.changed {
             let reason = match self.claim(file) {
+                Some((claim, Depth::Outlined))
+                    if claim.role == Role::Manifest && file.before.is_some() =>
+                {
+                    "It says what a package offers, and has no reader.".to_owned()
+                }
                 Some((claim, _)) if claim.role != Role::Source => continue,
                 Some((claim, Depth::Unread)) => format!("{} has no reader.", claim.language.title),
                 Some(_) if is_incomplete(&file.after) => format!("It {}", gap(&file.after)),

@@ -6,6 +6,7 @@
 
 mod languages;
 mod link;
+mod manifests;
 mod mark;
 mod outline;
 mod preprocess;
@@ -31,7 +32,7 @@ impl Language for Outlined {
     }
 
     fn version(&self) -> u32 {
-        2
+        3
     }
 
     fn depth(&self) -> Depth {
@@ -39,15 +40,31 @@ impl Language for Outlined {
     }
 
     fn claim(&self, path: &str) -> Option<Claim> {
-        let (_, extension) = path::file_name(path).rsplit_once('.')?;
-        let mut languages = LANGUAGES.iter();
-        let dialect = languages.position(|language| language.extensions.contains(&extension))?;
-
-        let role = match path::file_name(path) {
-            name if name == "Package.swift" || name.starts_with("Package@swift") => Role::Manifest,
-            _ if is_test(path) => Role::Test,
-            _ => Role::Source,
+        let (name, mut languages) = (path::file_name(path), LANGUAGES.iter());
+        let (dialect, role) = match manifests::claim(name) {
+            Some((id, role)) => {
+                // A test's package offers nothing.
+                let role = if is_test(path) {
+                    Role::Dependency
+                } else {
+                    role
+                };
+                (languages.position(|it| it.name.id == id)?, role)
+            }
+            None => {
+                let (_, extension) = name.rsplit_once('.')?;
+                let dialect = languages.position(|it| it.extensions.contains(&extension))?;
+                (
+                    dialect,
+                    if is_test(path) {
+                        Role::Test
+                    } else {
+                        Role::Source
+                    },
+                )
+            }
         };
+
         (!is_installed_or_built(path)).then(|| Claim {
             language: LANGUAGES[dialect].name,
             role,
