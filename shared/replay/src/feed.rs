@@ -211,9 +211,9 @@ impl Recent {
 }
 
 /// Does some work for each file, in parallel if there are enough of them.
-pub(crate) fn map_files<File: Send, Out: Send>(
-    files: Vec<File>,
-    work: impl Fn(File) -> Out + Send + Sync,
+pub(crate) fn map_files<Item: Send, Out: Send>(
+    files: Vec<Item>,
+    work: impl Fn(Item) -> Out + Send + Sync,
 ) -> Vec<Out> {
     match files.len() < PARALLEL_FILES {
         true => files.into_iter().map(work).collect(),

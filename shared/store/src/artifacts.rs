@@ -81,17 +81,18 @@ pub struct Artifact {
 
 impl Artifact {
     pub fn parsed(job: &ParseJob, facts: &Facts, text: &ChunkedText) -> Result<Self> {
-        let bare = Self::passed_over(job)?;
+        let record = record_of(job)?;
         Ok(Self {
             facts: Some(Parcel::new(&job.file_path, facts)?),
-            text: Some(Record::new(&bare.job.key).with_body(codec::encode(text)?)),
-            ..bare
+            text: Some(Record::new(&record.key).with_body(codec::encode(text)?)),
+            job: record,
+            published: Published::default(),
         })
     }
 
     pub fn passed_over(job: &ParseJob) -> Result<Self> {
         Ok(Self {
-            job: Record::new(job.artifact_id().as_str()).with_fields(job)?,
+            job: record_of(job)?,
             facts: None,
             text: None,
             published: Published::default(),
@@ -170,6 +171,10 @@ impl RepoStore {
         let mut jobs = self.parse_jobs(ids)?.into_iter().flatten();
         Ok(jobs.any(|job| job.outcome == FileOutcome::Parsed))
     }
+}
+
+fn record_of(job: &ParseJob) -> Result<Record> {
+    Record::new(job.artifact_id().as_str()).with_fields(job)
 }
 
 fn decode_bodies<T: DeserializeOwned>(records: Vec<Option<Record>>) -> Result<Vec<Option<T>>> {

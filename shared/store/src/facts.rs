@@ -51,7 +51,8 @@ impl RepoStore {
         self.ports().objects.put(&key, content.into())
     }
 
-    /// The facts of these files, in order. The run must have parsed each.
+    /// The facts of these files, in order. The run must have parsed each. One that it parsed twice has
+    /// the same facts in two objects, since the work list fixes its blob.
     pub fn facts(&self, plan: &RunPlan, paths: &[&str]) -> Result<Vec<Facts>> {
         if paths.is_empty() {
             return Ok(Vec::new());

@@ -2,9 +2,7 @@
 
 use std::any::Any;
 use std::borrow::Cow;
-
 use std::fmt;
-
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;

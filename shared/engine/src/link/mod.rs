@@ -17,7 +17,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use filter::LookupFilter;
-
 pub use linked_file::Restored;
 pub use linker::Linker;
 pub use links::{DerivedEdge, LinkedNode, Links, Lookup};
