@@ -74,27 +74,29 @@ fn after_200_syncs_and_gc_the_store_is_about_the_size_of_a_fresh_one() {
 
 #[test]
 fn the_sync_after_a_cold_one_drops_its_work_list_unread() {
-    let checkout = small_project();
-    for number in 0..500 {
-        checkout.write(&format!("assets/{number}.txt"), "");
-    }
-    checkout.commit("Add assets");
-    let home = Home::of(&checkout);
+    let bytes_scanned = |assets: u64| {
+        let checkout = small_project();
+        for number in 0..assets {
+            checkout.write(&format!("assets/{number}.txt"), &number.to_string());
+        }
+        checkout.commit("Add assets");
+        let home = Home::of(&checkout);
 
-    checkout
-        .edit("main.go", "Total()", "Total(); cart.Tax()")
-        .commit("Call Tax");
-    let counter = Arc::new(Counter::default());
-    let backend = home.open().watched(counter.clone()).unwrap();
-    backend.index(&request(&checkout)).unwrap();
+        checkout
+            .edit("main.go", "Total()", "Total(); cart.Tax()")
+            .commit("Call Tax");
+        let counter = Arc::new(Counter::default());
+        let backend = home.open().watched(counter.clone()).unwrap();
+        backend.index(&request(&checkout)).unwrap();
 
-    let scanned = counter.take()["records.scan"].bytes;
-    assert!(scanned < 50_000, "{scanned} bytes");
-    let rows = backend
-        .ports()
-        .records
-        .count(Collection("snapshot_files"), "");
-    assert_eq!(rows.unwrap(), 1);
+        let records = &backend.ports().records;
+        assert_eq!(records.count(Collection("snapshot_files"), "").unwrap(), 1);
+        counter.take()["records.scan"].bytes
+    };
+
+    // A row holds a blob's id, which no compression brings below 20 bytes.
+    let (few, many) = (bytes_scanned(1), bytes_scanned(500));
+    assert!(many < few + 500 * 20, "{few} bytes, then {many}");
 }
 
 #[test]
