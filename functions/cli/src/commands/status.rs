@@ -116,6 +116,9 @@ fn detail(out: &mut Printout, status: &Status, limit: usize) {
     let graph = snapshot
         .is_some()
         .then(|| render::graph_size(status.node_count, status.edge_count));
+    let outdated = is_outdated(status).then(|| {
+        "from a backup or another version of Codewake; the next question rebuilds it".to_owned()
+    });
     let history = if status.docs_only {
         "none (docs only)"
     } else {
@@ -128,7 +131,7 @@ fn detail(out: &mut Printout, status: &Status, limit: usize) {
     let facts = [
         ("Location", Some(status.location.clone())),
         ("Ref", status.git_ref.clone()),
-        ("Snapshot", snapshot),
+        ("Snapshot", snapshot.or(outdated)),
         ("Checkout", checkout),
         ("Graph", graph),
         ("History", Some(history.to_owned())),
@@ -175,6 +178,7 @@ fn state(status: &Status) -> Text {
 
     match status.sync_status {
         SyncStatus::Idle if status.failure.is_some() => red("failed"),
+        SyncStatus::Idle if is_outdated(status) => yellow("outdated"),
         SyncStatus::Idle if status.commit_sha.is_none() => yellow("not indexed"),
         SyncStatus::Idle if status.moved_on_to.is_some() => yellow("behind"),
         SyncStatus::Idle if degraded => yellow("degraded"),
@@ -182,6 +186,11 @@ fn state(status: &Status) -> Text {
         SyncStatus::Queued => yellow("queued"),
         SyncStatus::Running => yellow("running"),
     }
+}
+
+/// It was indexed once, and this version cannot read what that made.
+fn is_outdated(status: &Status) -> bool {
+    status.commit_sha.is_none() && status.indexed_at.is_some()
 }
 
 fn age(status: &Status) -> String {

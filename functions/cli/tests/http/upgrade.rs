@@ -139,6 +139,23 @@ fn any_first_question_of_a_released_home_gets_its_answer() {
 }
 
 #[test]
+fn status_says_why_a_released_home_has_no_snapshot() {
+    let (site, _) = released_home();
+    let status = || {
+        let mut codewake = site.program(env!("CARGO_BIN_EXE_codewake"));
+        codewake_tests::stack::stdout(codewake.args(["status", "--repo", "shop"]))
+    };
+
+    let before = status();
+    assert!(before.contains("  outdated\n"), "{before}");
+    assert!(before.contains("the next question rebuilds it"), "{before}");
+
+    site.run(&["log", "--repo", "shop"]);
+    let after = status();
+    assert!(after.contains("  indexed\n"), "{after}");
+}
+
+#[test]
 fn gc_on_a_released_home_loses_nothing() {
     let (site, answers) = released_home();
     site.run(&["gc"]);
