@@ -45,6 +45,19 @@ pub(super) struct UnanalysedFile {
     pub title: SmolStr,
 }
 
+impl UnanalysedFile {
+    fn new(file: &FileChange, Claim { language, role, .. }: Claim) -> Self {
+        Self {
+            path: file.path.clone(),
+            language: language.id.into(),
+            title: match role.is_code() {
+                true => language.title.into(),
+                false => format_smolstr!("{} dependency", language.title),
+            },
+        }
+    }
+}
+
 impl Files {
     /// A phrase that counts them for each language, the commonest first.
     pub fn unanalysed_by_language(&self) -> Option<String> {
@@ -80,12 +93,8 @@ impl Survey<'_, '_> {
                 Some((claim, depth)) if claim.role.is_code() => {
                     self.add_code(&mut files, file, claim, depth)
                 }
-                Some((Claim { language, .. }, Depth::Outlined)) => {
-                    files.unanalysed.push(UnanalysedFile {
-                        path: file.path.clone(),
-                        language: language.id.into(),
-                        title: format_smolstr!("{} dependency", language.title),
-                    })
+                Some((claim, Depth::Outlined)) => {
+                    files.unanalysed.push(UnanalysedFile::new(file, claim))
                 }
                 Some(_) => files.dependencies += 1,
                 None if is_markdown(&file.path) => files.documents.push(file.path.clone()),
@@ -125,11 +134,7 @@ impl Survey<'_, '_> {
     fn add_code(&self, files: &mut Files, file: &FileChange, claim: Claim, depth: Depth) {
         let is_skipped = [&file.before, &file.after].contains(&&Some(Facts::Unreadable));
         if is_skipped || matches!(depth, Depth::Outlined | Depth::Unread) {
-            return files.unanalysed.push(UnanalysedFile {
-                path: file.path.clone(),
-                language: claim.language.id.into(),
-                title: claim.language.title.into(),
-            });
+            return files.unanalysed.push(UnanalysedFile::new(file, claim));
         }
         if is_incomplete(&file.after) {
             return files.unreadable.push(file.path.clone());

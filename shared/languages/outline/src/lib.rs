@@ -40,29 +40,12 @@ impl Language for Outlined {
     }
 
     fn claim(&self, path: &str) -> Option<Claim> {
-        let (name, mut languages) = (path::file_name(path), LANGUAGES.iter());
-        let (dialect, role) = match manifests::claim(name) {
-            Some((id, role)) => {
-                // A test's package offers nothing.
-                let role = if is_test(path) {
-                    Role::Dependency
-                } else {
-                    role
-                };
-                (languages.position(|it| it.name.id == id)?, role)
-            }
-            None => {
-                let (_, extension) = name.rsplit_once('.')?;
-                let dialect = languages.position(|it| it.extensions.contains(&extension))?;
-                (
-                    dialect,
-                    if is_test(path) {
-                        Role::Test
-                    } else {
-                        Role::Source
-                    },
-                )
-            }
+        let (dialect, role) = by_name(path::file_name(path))?;
+        let role = match role {
+            Role::Source if is_test(path) => Role::Test,
+            // A test's package offers nothing.
+            Role::Manifest if is_test(path) => Role::Dependency,
+            role => role,
         };
 
         (!is_installed_or_built(path)).then(|| Claim {
@@ -96,6 +79,18 @@ impl Parser for Outlined {
     fn chunks(&self, facts: &Facts) -> Vec<Chunk> {
         facts.content().map(Outline::chunks).unwrap_or_default()
     }
+}
+
+/// The place of a file's language in `LANGUAGES`, and what the file is unless it lies among tests.
+fn by_name(name: &str) -> Option<(usize, Role)> {
+    let mut languages = LANGUAGES.iter();
+    if let Some((id, role)) = manifests::claim(name) {
+        return Some((languages.position(|it| it.name.id == id)?, role));
+    }
+
+    let (_, extension) = name.rsplit_once('.')?;
+    let dialect = languages.position(|it| it.extensions.contains(&extension))?;
+    Some((dialect, Role::Source))
 }
 
 /// Adds the customs of Gradle, .NET, Xcode, Cargo and RSpec to those that most languages share.
