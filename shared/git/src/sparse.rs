@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use git2::{Index, IndexEntryExtendedFlag};
+use git2::{IndexEntry, IndexEntryExtendedFlag};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) enum LeftOut {
@@ -13,12 +13,12 @@ pub(crate) enum LeftOut {
 }
 
 impl LeftOut {
-    pub fn marked_in(index: &Index) -> Self {
+    pub fn marked_in(index: &[IndexEntry]) -> Self {
         let skip_worktree = IndexEntryExtendedFlag::SKIP_WORKTREE.bits();
         let marked = index
             .iter()
             .filter(|entry| entry.flags_extended & skip_worktree != 0);
-        Self::Paths(marked.map(|entry| entry.path).collect())
+        Self::Paths(marked.map(|entry| entry.path.clone()).collect())
     }
 
     /// For when the index cannot be read. `None` unless the checkout is whole or in cone mode.

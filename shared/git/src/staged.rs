@@ -6,11 +6,10 @@ use git2::{FileMode, IndexEntry, ObjectFormat, ObjectType, Oid};
 use crate::MAX_DEPTH;
 
 /// `None` if it cannot be told. A conflict has several entries at one path, so its id is no tree's.
-pub(crate) fn tree_id(git: &git2::Repository) -> Option<Oid> {
-    let mut entries = Vec::from_iter(git.index().ok()?.iter());
+pub(crate) fn tree_id(mut entries: Vec<IndexEntry>, format: ObjectFormat) -> Option<Oid> {
     // Where git ignores case, so does the order that libgit2 gives.
     entries.sort_by(|left, right| left.path.cmp(&right.path));
-    hash_directory(&entries, b"", git.object_format())
+    hash_directory(&entries, b"", format)
 }
 
 /// `directory` is empty or ends in a slash, and starts the path of each entry.
@@ -55,7 +54,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let git = git2::Repository::init(folder.path()).unwrap();
         let mut index = git.index().unwrap();
-        assert_eq!(tree_id(&git), Some(index.write_tree().unwrap()));
+        let hashed = |index: &git2::Index| tree_id(index.iter().collect(), git.object_format());
+        assert_eq!(hashed(&index), Some(index.write_tree().unwrap()));
 
         // A slash sorts between a dot and a digit.
         for path in ["a/b/c", "a.b", "a0", "a/b.c", "a/d", "B/e", "a-b/c"] {
@@ -64,7 +64,7 @@ mod tests {
             fs::write(file, path).unwrap();
             index.add_path(Path::new(path)).unwrap();
 
-            assert_eq!(tree_id(&git), Some(index.write_tree().unwrap()), "{path}");
+            assert_eq!(hashed(&index), Some(index.write_tree().unwrap()), "{path}");
         }
     }
 }

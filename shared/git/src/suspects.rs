@@ -4,19 +4,19 @@
 use std::fs::{self, Metadata};
 use std::path::Path;
 
-use git2::{Index, IndexEntry};
+use git2::IndexEntry;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Past this many, a list of them saves libgit2 nothing.
 const MAX_SUSPECTS: usize = 2_000;
 
 /// Files, and directories with nothing tracked in them. `None` stands for the whole checkout.
-/// `index_file` is from before `index` was read.
-pub(crate) fn of(root: &Path, index: &Index, index_file: &Metadata) -> Option<Vec<Vec<u8>>> {
-    if cfg!(not(unix)) {
-        return None;
-    }
-    let entries = Vec::from_iter(index.iter());
+/// `index_file` is from before its `entries` were read.
+pub(crate) fn of(
+    root: &Path,
+    entries: &[IndexEntry],
+    index_file: &Metadata,
+) -> Option<Vec<Vec<u8>>> {
     let mut unseen: FxHashMap<&[u8], _> = entries.iter().map(|it| (&*it.path, it)).collect();
     let directories: FxHashSet<&[u8]> = (entries.iter())
         .flat_map(|it| memchr::memchr_iter(b'/', &it.path).map(|end| &it.path[..end]))

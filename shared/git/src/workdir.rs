@@ -69,10 +69,15 @@ impl Repository {
             .and_then(|mut index| index.read(false).map(|()| index))
         {
             Ok(index) => {
-                let suspects = index_file
-                    .ok()
-                    .and_then(|file| suspects::of(root, &index, &file));
-                return compare(&git, root, &LeftOut::marked_in(&index), suspects);
+                let entries = Vec::from_iter(index.iter());
+                let left_out = LeftOut::marked_in(&entries);
+                // Elsewhere, the index notes too little of a file to clear it.
+                let index_file = index_file.ok().filter(|_| cfg!(unix));
+                let shortcuts = Shortcuts {
+                    suspects: index_file.and_then(|file| suspects::of(root, &entries, &file)),
+                    staged_tree: staged::tree_id(entries, git.object_format()),
+                };
+                return compare(&git, root, &left_out, shortcuts);
             }
             Err(error) => GitError::UnreadableIndex(error.message().to_owned()),
         };
@@ -87,7 +92,7 @@ impl Repository {
 
         let stand_in = opening::at(root)?;
         stand_in.set_index(&mut index)?;
-        compare(&stand_in, root, &left_out, None)
+        compare(&stand_in, root, &left_out, Shortcuts::default())
     }
 }
 
@@ -95,12 +100,23 @@ fn head_tree(git: &git2::Repository) -> Option<Tree<'_>> {
     git.head().and_then(|head| head.peel_to_tree()).ok()
 }
 
-/// It looks at the disk only at the `suspects`, if they are known.
+/// What spares libgit2 work, where it is known.
+#[derive(Default)]
+struct Shortcuts {
+    /// The only paths at which the disk may differ from the index.
+    suspects: Option<Vec<Vec<u8>>>,
+    /// The tree that the index makes.
+    staged_tree: Option<Oid>,
+}
+
 fn compare(
     git: &git2::Repository,
     root: &Path,
     left_out: &LeftOut,
-    suspects: Option<Vec<Vec<u8>>>,
+    Shortcuts {
+        suspects,
+        staged_tree,
+    }: Shortcuts,
 ) -> Result<(Option<Oid>, Vec<Edit>)> {
     let head = head_tree(git);
 
@@ -114,7 +130,7 @@ fn compare(
         .update_index(false);
     let may_have_staged = head
         .as_ref()
-        .is_none_or(|head| staged::tree_id(git) != Some(head.id()));
+        .is_none_or(|head| staged_tree != Some(head.id()));
     let mut diff = may_have_staged
         .then(|| git.diff_tree_to_index(head.as_ref(), None, Some(&mut options)))
         .transpose()?;
