@@ -8,11 +8,9 @@ use codewake_languages::Reader;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::parallel::map_files;
 use crate::working_tree::Edited;
 use crate::{Holding, Wanted, changes};
-
-/// Below this many files, waking another thread costs more than it saves.
-const PARALLEL_FILES: usize = 8;
 
 /// The source text that one generation of [`Recent`] stands for.
 const GENERATION_BYTES: usize = 64 << 20;
@@ -207,16 +205,5 @@ impl Recent {
         if self.young.insert(extracted.key, extracted).is_none() {
             self.young_bytes += bytes;
         }
-    }
-}
-
-/// Does some work for each file, in parallel if there are enough of them.
-pub(crate) fn map_files<Item: Send, Out: Send>(
-    files: Vec<Item>,
-    work: impl Fn(Item) -> Out + Send + Sync,
-) -> Vec<Out> {
-    match files.len() < PARALLEL_FILES {
-        true => files.into_iter().map(work).collect(),
-        false => files.into_par_iter().map(work).collect(),
     }
 }

@@ -4,6 +4,7 @@ mod changes;
 mod cursor;
 mod feed;
 mod history;
+mod parallel;
 mod precedents;
 mod working_tree;
 

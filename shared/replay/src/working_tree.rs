@@ -9,7 +9,7 @@ use codewake_languages::{Reader, bears_on_graph};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
-use crate::feed::map_files;
+use crate::parallel::map_files;
 
 pub struct WorkingTree {
     /// `None` is the empty tree.
