@@ -164,8 +164,9 @@ fn a_published_id_stays_with_the_repository_that_had_it_first() -> Result<()> {
         Collection("published/snapshot_graphs"),
     );
     let graph = |repo: &str, count: u32| {
-        let fields = json!({ "_id": "art", "repo_id": repo, "node_count": count });
-        Record::new(format!("{repo}/art")).with_fields(&fields)
+        Record::new(format!("{repo}/art"))
+            .with_body(json!({ "node_count": count }).to_string())
+            .with_fields(&json!({ "_id": "art", "repo_id": repo }))
     };
 
     for (repo, count) in [("ours", 1), ("ours", 2), ("theirs", 3)] {

@@ -80,6 +80,11 @@ impl<Inner: Records> Records for CheckedRecords<Inner> {
 }
 
 fn seal(collection: Collection, record: &mut Record) {
+    // Only other services read these.
+    if collection.published_as().is_some() {
+        return;
+    }
+
     let checksum = outline_digits(collection, record) + &digits(xxh3_64(&record.body));
     record.fields.insert(CHECKSUM.to_owned(), checksum.into());
 }

@@ -80,7 +80,8 @@ impl Collection {
     }
 
     /// The name under which other services read this collection, if it is called `published/NAME`.
-    /// Its records have no body, and a field `_id` that is unique across repositories.
+    /// Its records are never read back. Each has a field `_id` that is unique across repositories, and
+    /// for a body a JSON object, whose fields are stored beside the record's own.
     pub fn published_as(self) -> Option<&'static str> {
         self.0.strip_prefix("published/")
     }

@@ -1,11 +1,13 @@
 //! A record as a BSON document: its own fields as they are, and ours with a leading underscore.
 
-use codewake_ports::{Bytes, Error, Record, Result, Version, prefix_end};
+use codewake_ports::{Bytes, Error, Fields, Record, Result, Version, prefix_end};
 use jiff::Timestamp;
 use mongodb::bson::spec::BinarySubtype;
 use mongodb::bson::{
     self, Bson, DateTime, Document, RawBinaryRef, RawBsonRef, RawDocument, RawDocumentBuf, doc,
 };
+use serde::Serialize;
+use serde_transcode::Transcoder;
 
 pub const KEY: &str = "_id";
 /// Where a published record has its key, since its `_id` is the one that events name.
@@ -29,13 +31,10 @@ pub fn is_split(record: &Record) -> bool {
     record.body.len() > PART_BYTES
 }
 
-/// `key` names the field that holds the record's key.
-pub fn encode(record: &Record, key: &str, version: Version) -> Result<RawDocumentBuf> {
-    let mut document = bson::to_raw_document_buf(&record.fields).map_err(|cause| {
-        Error::failed(format_args!("cannot encode record {}", record.key), cause)
-    })?;
+pub fn encode(record: &Record, version: Version) -> Result<RawDocumentBuf> {
+    let mut document = document_of(record, &record.fields)?;
 
-    document.append_ref(key, record.key.as_str());
+    document.append_ref(KEY, record.key.as_str());
     document.append(VERSION, version.0);
     if let Some(due_at) = record.due_at {
         document.append(DUE_AT, date(due_at));
@@ -48,6 +47,34 @@ pub fn encode(record: &Record, key: &str, version: Version) -> Result<RawDocumen
     Ok(document)
 }
 
+/// A published record, whose body is JSON that becomes fields of the document.
+pub fn encode_published(record: &Record, version: Version) -> Result<RawDocumentBuf> {
+    #[derive(Serialize)]
+    struct Spread<'a, Body> {
+        #[serde(flatten)]
+        fields: &'a Fields,
+        #[serde(flatten)]
+        body: Body,
+    }
+
+    let mut json = serde_json::Deserializer::from_slice(&record.body);
+    let spread = Spread {
+        fields: &record.fields,
+        body: Transcoder::new(&mut json),
+    };
+
+    let mut document = document_of(record, &spread)?;
+    document.append_ref(PUBLISHED_KEY, record.key.as_str());
+    document.append(VERSION, version.0);
+    Ok(document)
+}
+
+fn document_of(record: &Record, fields: &impl Serialize) -> Result<RawDocumentBuf> {
+    bson::to_raw_document_buf(fields)
+        .map_err(|cause| Error::failed(format_args!("cannot encode record {}", record.key), cause))
+}
+
+/// `key` names the field that holds the record's key.
 pub fn decode(document: &RawDocument, key: &str) -> Result<Stored> {
     let malformed = |cause| Error::failed("a MongoDB document is malformed", cause);
     let mut record = Record::default();

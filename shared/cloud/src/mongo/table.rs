@@ -36,6 +36,10 @@ impl Table {
         }
     }
 
+    fn is_published(&self) -> bool {
+        self.key != KEY
+    }
+
     pub fn find(&self, filter: Document, options: FindOptions) -> Result<Vec<Record>> {
         let documents = self.records.find(filter).with_options(options);
         let mut records = Vec::new();
@@ -73,12 +77,8 @@ impl Table {
 
     /// Inserting is several times as fast as replacing, and most records are new.
     fn put(&self, records: &[Record]) -> Result<()> {
-        let mut documents = Vec::with_capacity(records.len());
-        for record in records {
-            let version = Version::fresh();
-            documents.push(document::encode(record, self.key, version)?);
-            self.parts.write(record, version)?;
-        }
+        let prepare = |record| self.prepare(record, Version::fresh());
+        let mut documents = records.iter().map(prepare).collect::<Result<Vec<_>>>()?;
 
         let Err(error) = self.records.insert_many(&documents).run() else {
             return Ok(());
@@ -94,6 +94,16 @@ impl Table {
         })
     }
 
+    /// A record's document. Any parts of its body are stored by then.
+    fn prepare(&self, record: &Record, version: Version) -> Result<RawDocumentBuf> {
+        if self.is_published() {
+            return document::encode_published(record, version);
+        }
+        let document = document::encode(record, version)?;
+        self.parts.write(record, version)?;
+        Ok(document)
+    }
+
     fn delete(&self, filter: Document) -> Result<()> {
         self.supersede(filter.clone(), || {
             let deleted = self.records.delete_many(filter).run();
@@ -103,8 +113,7 @@ impl Table {
 
     pub fn swap(&self, record: &Record) -> Result<Option<Version>> {
         let version = Version::fresh();
-        let document = document::encode(record, self.key, version)?;
-        self.parts.write(record, version)?;
+        let document = self.prepare(record, version)?;
 
         let won = match record.version {
             None => self.create(document)?,
@@ -140,8 +149,8 @@ impl Table {
 
     /// Runs a change that replaces or deletes the matching records, then deletes the parts that they had.
     fn supersede(&self, mut filter: Document, change: impl FnOnce() -> Result<()>) -> Result<()> {
-        // A published record has no body, and so no parts.
-        if self.key != KEY {
+        // A published record's body is never split.
+        if self.is_published() {
             return change();
         }
 
@@ -169,7 +178,7 @@ impl Table {
     }
 
     fn update(&self, updates: RawArrayBuf) -> Result<()> {
-        let mut command = rawdoc! { "update": self.records.name(), "updates": updates, "ordered": self.key == KEY };
+        let mut command = rawdoc! { "update": self.records.name(), "updates": updates, "ordered": !self.is_published() };
         if let Some(concern) = self.records.write_concern() {
             let concern = bson::to_raw_document_buf(concern)
                 .map_err(|cause| Error::failed("MongoDB's write concern", cause))?;
@@ -185,7 +194,7 @@ impl Table {
         for cause in reply.get_array("writeErrors").into_iter().flatten() {
             let code = (cause.as_document()).and_then(|cause| cause.get_i32("code").ok());
             // Another producer can give two repositories' snapshots one id. The first keeps its records.
-            if code == Some(DUPLICATE_KEY) && self.key != KEY {
+            if code == Some(DUPLICATE_KEY) && self.is_published() {
                 tracing::warn!(%cause, "another repository has published this id");
                 continue;
             }

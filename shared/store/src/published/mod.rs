@@ -14,9 +14,8 @@ use codewake_contracts::{AnalysisId, ArtifactId, Commit, CommitSha, DeltaId};
 use codewake_ports::{Collection, Error, Record, Result, Write};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
-use serde_json::Value;
 
-use self::parts::{PART_BYTES, shed, size};
+use self::parts::{Cut, cut};
 use crate::documents::Document;
 use crate::{ChunkedText, CommitInfo, ParseJob, RepoStore, StoredSnapshot};
 
@@ -72,40 +71,31 @@ impl Published {
         (owner, id): (&str, &str),
         content: &impl Serialize,
     ) -> Result<()> {
-        let record = |id: String, content: Value, part_uris| -> Result<Record> {
-            let mut record = Record::new(format!("{owner}/{id}")).with_fields(&Header {
+        let record = |id: String, json: Vec<u8>, part_uris| -> Result<Record> {
+            let record = Record::new(format!("{owner}/{id}")).with_body(json);
+            record.with_fields(&Header {
                 id,
                 repo_id: repo.id().clone(),
                 part_uris,
-            })?;
-            if let Value::Object(fields) = content {
-                record.fields.extend(fields);
-            }
-            Ok(record)
+            })
         };
 
-        let mut content = to_value(content)?;
-        self.bytes += size(&content);
+        let Cut { whole, parts } =
+            cut(content).map_err(|cause| Error::failed("cannot encode a record", cause))?;
+        self.bytes += parts.iter().chain([&whole]).map(Vec::len).sum::<usize>();
 
         let mut part_uris = Vec::new();
-        for (number, part) in shed(&mut content, &[], PART_BYTES).iter().enumerate() {
+        for (number, part) in parts.into_iter().enumerate() {
             let id = format!("{id}.{number}");
             part_uris.extend(kind.parts.published_as().map(|parts| uri(parts, &id)));
-            self.parts.push(Write::Put(
-                kind.parts,
-                record(id, to_value(part)?, Vec::new())?,
-            ));
+            let part = record(id, part, Vec::new())?;
+            self.parts.push(Write::Put(kind.parts, part));
         }
-        (self.wholes).push(Write::Put(
-            kind.whole,
-            record(id.to_owned(), content, part_uris)?,
-        ));
+
+        let whole = record(id.to_owned(), whole, part_uris)?;
+        self.wholes.push(Write::Put(kind.whole, whole));
         Ok(())
     }
-}
-
-fn to_value(content: &impl Serialize) -> Result<Value> {
-    serde_json::to_value(content).map_err(|cause| Error::failed("cannot encode a record", cause))
 }
 
 impl RepoStore {

@@ -1,16 +1,48 @@
 //! Cutting a record down to what one MongoDB document can hold.
 
 use codewake_contracts::records::{Part, Piece};
+use serde::Serialize;
 use serde_json::Value;
 
 /// A quarter of MongoDB's limit. A part can be twice this, since its last row may be as large again.
-pub(super) const PART_BYTES: usize = 4 << 20;
+const PART_BYTES: usize = 4 << 20;
+
+/// What BSON adds to a value: a type, a length, and the name that a list gives to a row.
+const OVERHEAD: usize = 20;
+
+/// A record and the parts that it sheds, each as JSON.
+pub(super) struct Cut {
+    pub whole: Vec<u8>,
+    pub parts: Vec<Vec<u8>>,
+}
+
+pub(super) fn cut(content: &impl Serialize) -> serde_json::Result<Cut> {
+    // A tree of values costs several times as much as the text, and few records need one.
+    let whole = serde_json::to_vec(content)?;
+    if size_at_most(&whole) <= PART_BYTES {
+        let parts = Vec::new();
+        return Ok(Cut { whole, parts });
+    }
+
+    let mut value = serde_json::from_slice(&whole)?;
+    let parts = shed(&mut value, &[], PART_BYTES);
+    Ok(Cut {
+        whole: serde_json::to_vec(&value)?,
+        parts: parts
+            .iter()
+            .map(serde_json::to_vec)
+            .collect::<Result<_, _>>()?,
+    })
+}
+
+/// No less than the [`size`] of what `json` holds, since a comma or a bracket opens each inner value.
+fn size_at_most(json: &[u8]) -> usize {
+    let inner = memchr::memchr3_iter(b',', b'[', b'{', json).count();
+    json.len() + (1 + inner) * OVERHEAD
+}
 
 /// About its size as BSON, and no less.
-pub(super) fn size(value: &Value) -> usize {
-    /// A type, a length, and the name that a list gives to a row.
-    const OVERHEAD: usize = 20;
-
+fn size(value: &Value) -> usize {
     OVERHEAD
         + match value {
             Value::String(text) => text.len(),
@@ -23,7 +55,7 @@ pub(super) fn size(value: &Value) -> usize {
 }
 
 /// Moves lists and texts out of `value` until it is no larger than `limit`, the largest first.
-pub(super) fn shed(value: &mut Value, path: &[Value], limit: usize) -> Vec<Part> {
+fn shed(value: &mut Value, path: &[Value], limit: usize) -> Vec<Part> {
     let part = |piece| Part {
         path: path.to_vec(),
         piece,
@@ -96,6 +128,17 @@ mod tests {
             (Value::String(text), Piece::Text(more)) => text.push_str(&more),
             (target, _) => panic!("nothing can be appended to {target}"),
         }
+    }
+
+    #[test]
+    fn a_record_that_is_small_as_text_and_large_as_bson_is_cut() {
+        let record = |rows: usize| json!({ "lines": vec![1; rows] });
+
+        let Cut { whole, parts } = cut(&record(PART_BYTES / 10)).unwrap();
+        assert_eq!((&*whole, parts.len()), (&br#"{"lines":[]}"#[..], 2));
+
+        let Cut { whole, parts } = cut(&record(2)).unwrap();
+        assert_eq!((&*whole, parts.len()), (&br#"{"lines":[1,1]}"#[..], 0));
     }
 
     #[test]
