@@ -116,7 +116,7 @@ fn detail(out: &mut Printout, status: &Status, limit: usize) {
     let graph = snapshot
         .is_some()
         .then(|| render::graph_size(status.node_count, status.edge_count));
-    let outdated = is_outdated(status).then(|| {
+    let outdated = (is_outdated(status) && status.failure.is_none()).then(|| {
         "from a backup or another version of Codewake; the next question rebuilds it".to_owned()
     });
     let history = if status.docs_only {
