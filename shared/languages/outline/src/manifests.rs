@@ -23,7 +23,7 @@ pub fn claim(name: &str) -> Option<(&'static str, Role)> {
         _ if name.ends_with(".csproj") => ("csharp", Manifest),
         _ if name.ends_with(".versions.toml") => ("java", Dependency),
         _ if name.ends_with(".gemspec") => ("ruby", Manifest),
-        _ if name.starts_with("Package@swift") => ("swift", Manifest),
+        _ if name.starts_with("Package@swift") && name.ends_with(".swift") => ("swift", Manifest),
         _ => return None,
     })
 }
