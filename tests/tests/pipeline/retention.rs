@@ -77,7 +77,7 @@ fn the_sync_after_a_cold_one_drops_its_work_list_unread() {
     let bytes_scanned = |assets: u64| {
         let checkout = small_project();
         for number in 0..assets {
-            checkout.write(&format!("assets/{number}.txt"), &number.to_string());
+            checkout.write(&format!("assets/{number}.txt"), number.to_string());
         }
         checkout.commit("Add assets");
         let home = Home::of(&checkout);
